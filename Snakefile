@@ -1,0 +1,26 @@
+from pathlib import Path
+
+from snakemake.utils import min_version
+
+min_version("9.0")
+
+
+configfile: Path(workflow.basedir) / "config.yaml"
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/download.smk"
+include: "workflow/rules/transcripts.smk"
+include: "workflow/rules/features.smk"
+include: "workflow/rules/segments.smk"
+include: "workflow/rules/models.smk"
+include: "workflow/rules/tables.smk"
+include: "workflow/rules/msvd.smk"
+include: "workflow/rules/targets.smk"
+
+
+rule all:
+    default_target: True
+    localrule: True
+    input:
+        [getattr(rules, target).input for target in config["targets"]],

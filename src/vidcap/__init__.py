@@ -1,0 +1,3 @@
+"""Video captioning from speech and frames."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,1 @@
+"""The papers' experiments beyond their main tables."""

@@ -1,0 +1,57 @@
+"""What a data set must say for the workflow to run on it.
+
+The workflow imports these modules while it plans a run, so they import nothing slow at the top.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from types import MappingProxyType
+
+from vidcap.segments import Segment
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file or folder that a data set needs. An archive reaches the data set unpacked, as a folder."""
+
+    name: str  # Its place in the `downloads` folder, and in the `data` folder.
+    url: str | None = None
+    sha256: str | None = None
+    also: tuple[str, ...] = ()  # Other places in the `data` folder, as glob patterns; tried first.
+
+    def find(self, data: Path | None) -> Path | None:
+        if data is None:
+            return None
+        found = (path for pattern in (*self.also, self.name) for path in sorted(data.glob(pattern)))
+        return next(found, None)
+
+
+def on_github(repository: str, commit: str, path: str) -> str:
+    return f"https://raw.githubusercontent.com/{repository}/{commit}/{path}"
+
+
+class Dataset(ABC):
+    """Built with the `options` of its entry in the configuration as keyword arguments."""
+
+    on_youtube = False  # Whether its video names are YouTube ids.
+    # Optional files: "speech" (ready-made), "features" (a release), "objects" (the oracle's labels).
+    extras: Mapping[str, Source] = MappingProxyType({})
+    speech_note = ""  # What tables say of the ready-made speech.
+
+    @abstractmethod
+    def annotations(self, data: Path | None) -> dict[str, Source]:
+        """The files that `read` takes, by name. They may depend on what the `data` folder holds."""
+
+    @abstractmethod
+    def read(self, files: dict[str, Path]) -> list[Segment]:
+        """Every captioned segment."""
+
+    def media(self, data: Path | None) -> list[Source]:
+        """Folders or archives that hold, at any depth, a file named after each segment's video."""
+        return []
+
+    def read_speech(self, path: Path) -> dict[str, str]:
+        """What is said in each segment, by segment id, from the file of `extras["speech"]`."""
+        raise NotImplementedError

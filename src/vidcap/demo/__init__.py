@@ -1,0 +1,15 @@
+"""A small synthetic corpus, written in the real data sets' layouts so that the demo runs the real readers."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from vidcap.demo import youcook2
+from vidcap.files import whole
+
+# Each writer takes the file's path, the seed and the `synthetic` sizes.
+WRITERS = {**youcook2.WRITERS}
+
+
+def generate(target: Path, name: str, seed: int, sizes: Mapping[str, int]) -> None:
+    with whole(target) as scratch:
+        WRITERS[name](scratch, seed, sizes)

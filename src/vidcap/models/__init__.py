@@ -1,0 +1,1 @@
+"""Captioners: everything that is fitted on segments and captions them."""

@@ -1,0 +1,1 @@
+"""Timed words, from caption files, YouTube or Whisper."""

@@ -1,0 +1,1 @@
+"""Folds, fitting and the one trainer of neural models."""

@@ -1,0 +1,119 @@
+"""The stages that fit a captioner and caption with it. They know neither the data set nor the model."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from vidcap import plugins
+from vidcap.cache import entry
+from vidcap.errors import VidcapError
+from vidcap.files import digest, restore, sha256_of, store
+from vidcap.models.base import Captioner, Job, State
+from vidcap.segments import Segment, load_segments
+from vidcap.training.folds import split_segments
+from vidcap.training.selection import rouge_l
+from vidcap.training.store import DESCRIPTION, describe_model, load_state, save_model
+from vidcap.vision.segment_frames import attach_frames
+from vidcap.workflow.fingerprint import fingerprint
+
+log = logging.getLogger(__name__)
+
+
+def load_splits(
+    segments: Path, fold: Path, splits: Sequence[str], frames: Path | None = None, objects: Path | None = None
+) -> list[list[Segment]]:
+    parts = split_segments(load_segments(segments), fold, splits)
+    if objects:
+        found = restore(objects, "objects")["objects"]
+        parts = [[replace(segment, objects=tuple(found[segment.id])) for segment in part] for part in parts]
+    return [attach_frames(part, frames) for part in parts] if frames else parts
+
+
+def fit(
+    segments: Path,
+    fold: Path,
+    model: Path,
+    captioner: Mapping[str, Any],
+    seed: int,
+    cache: Path,
+    frames: Path | None = None,
+    objects: Path | None = None,
+    pretrained: Path | None = None,
+) -> None:
+    train, dev = load_splits(segments, fold, ("train", "dev"), frames, objects)
+    job = Job(seed=_seed(seed, fold), pretrained=load_state(pretrained) if pretrained else None)
+    inputs = [segments, fold, frames, objects, pretrained and pretrained / DESCRIPTION]
+    _fit(captioner, train, dev, job, model, cache, list(filter(None, inputs)))
+
+
+def pretrain(
+    corpora: list[Path],
+    corpus_folds: list[Path],
+    segments: Path,
+    fold: Path,
+    model: Path,
+    captioner: Mapping[str, Any],
+    seed: int,
+    cache: Path,
+    corpus_frames: Sequence[Path] = (),
+) -> None:
+    train: list[Segment] = []
+    dev: list[Segment] = []
+    for number, files in enumerate(zip(corpora, corpus_folds, strict=True)):
+        parts = load_splits(*files, ("train", "dev"), corpus_frames[number] if corpus_frames else None)
+        train += parts[0]
+        dev += parts[1]
+    (later,) = load_splits(segments, fold, ("train",))
+    job = Job(seed=_seed(seed, fold), later_captions=[text for each in later for text in each.captions])
+    _fit(captioner, train, dev, job, model, cache, [*corpora, *corpus_folds, *corpus_frames, segments, fold])
+
+
+def predict(
+    segments: Path,
+    fold: Path,
+    models: list[Path],
+    predictions: Path,
+    frames: Path | None = None,
+    objects: Path | None = None,
+) -> None:
+    best = max(models, key=lambda folder: describe_model(folder)["dev_rouge_l"])
+    (test,) = load_splits(segments, fold, ("test",), frames, objects)
+    captions = _caption(plugins.build(describe_model(best)["captioner"]), load_state(best), test)
+    by_id = {segment.id: text for segment, text in zip(test, captions, strict=True)}
+    store(predictions, "predictions", {"fold": fold.stem, "point": best.name, "captions": by_id})
+
+
+def _fit(
+    description: Mapping[str, Any],
+    train: list[Segment],
+    dev: list[Segment],
+    job: Job,
+    model: Path,
+    cache: Path,
+    inputs: Sequence[Path],
+) -> None:
+    captioner = plugins.build(description)
+    key = (str(model), description, fingerprint(description["source"]), job.seed, [*map(sha256_of, inputs)])
+    checkpoint = entry(cache, "training", *key, suffix=".safetensors")
+    state = captioner.fit(train, dev, replace(job, checkpoint=checkpoint))
+    # The trainer has scored its chosen weights already.
+    score = (
+        state.pop("dev_rouge_l") if "dev_rouge_l" in state else rouge_l(_caption(captioner, state, dev), dev)
+    )
+    save_model(model, state, captioner=description, dev_rouge_l=score)
+    checkpoint.unlink(missing_ok=True)
+    log.info("development ROUGE-L %.2f", score)
+
+
+def _caption(captioner: Captioner, state: State, segments: Sequence[Segment]) -> list[str]:
+    captions = captioner.caption(state, [replace(segment, captions=()) for segment in segments])
+    if len(captions) != len(segments) or not all(isinstance(text, str) for text in captions):
+        name = type(captioner).__name__
+        raise VidcapError(f"{name}.caption must return one string for each of its {len(segments)} segments.")
+    return captions
+
+
+def _seed(seed: int, fold: Path) -> int:
+    return int(digest(seed, fold.stem)[:8], 16)

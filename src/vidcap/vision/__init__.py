@@ -1,0 +1,1 @@
+"""Frame features: decoding, backbones and their store."""

@@ -1,0 +1,1 @@
+"""What the Snakefile needs from the package. Nothing here imports Snakemake."""

@@ -1,0 +1,138 @@
+"""Which files and jobs a configuration calls for."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from vidcap import plugins
+from vidcap.datasets.base import Dataset
+from vidcap.training.folds import OFFICIAL
+from vidcap.workflow.rows import Model, models_of
+from vidcap.workflow.sources import Sources
+
+
+class Plan:
+    def __init__(self, config: Mapping[str, Any]) -> None:
+        self.config = config
+        self.results = f"results/{config['run']}"
+        self.settings = {name: entry for name, entry in config["datasets"].items() if entry is not None}
+        self.datasets: dict[str, Dataset] = {name: plugins.build(self.reader(name)) for name in self.settings}
+        self.sources = Sources(config, self.datasets.values())
+        self.models, self.pretrainings = (
+            {
+                name: models_of(entry.get(key, {}), config["captioners"])
+                for name, entry in self.settings.items()
+            }
+            for key in ("models", "pretrainings")
+        )
+
+    def file(self, dataset: str, name: str) -> str:
+        return f"{self.results}/{dataset}/{name}"
+
+    def reader(self, dataset: str) -> dict[str, Any]:
+        entry = self.settings[dataset]
+        return {"source": entry["reader"], "settings": entry.get("options", {})}
+
+    def annotations(self, dataset: str) -> dict[str, str]:
+        sources = self.datasets[dataset].annotations(self.sources.data)
+        return {name: self.sources.path(source) for name, source in sources.items()}
+
+    def extra(self, dataset: str, name: str) -> str:
+        return self.sources.path(self.datasets[dataset].extras[name])
+
+    def media(self, dataset: str) -> list[str]:
+        """The folders in which to look for its videos or images."""
+        sources = self.datasets[dataset].media(self.sources.data)
+        return [self.sources.path(source) for source in sources if self.sources.is_available(source)]
+
+    def uses_youtube(self, dataset: str) -> bool:
+        return self.datasets[dataset].on_youtube and self.sources.fetch_media
+
+    def has_media(self, dataset: str) -> bool:
+        return bool(self.media(dataset)) or self.uses_youtube(dataset)
+
+    def uses_released_features(self, dataset: str) -> bool:
+        """If the configuration asks for them, or they are at hand and the videos are not."""
+        release = self.datasets[dataset].extras.get("features")
+        if release is None:
+            return False
+        asked = self.settings[dataset].get("features", {}).get("released", False)
+        return asked or (self.sources.is_local(release) and not self.has_media(dataset))
+
+    def has_frames(self, dataset: str) -> bool:
+        wanted = "features" in self.settings[dataset]
+        return wanted and (self.has_media(dataset) or self.uses_released_features(dataset))
+
+    def segment_parts(self, dataset: str) -> dict[str, str]:
+        parts = {"annotations": "annotations.json"}
+        speech = self.settings[dataset].get("speech")
+        if speech:
+            parts["speech"] = {"ready_made": "ready_made_speech.json", "transcribe": "speech.json"}[speech]
+        if self.has_frames(dataset):
+            parts["frames"] = "frames.h5"
+        if speech == "transcribe" or ("frames" in parts and not self.uses_released_features(dataset)):
+            parts["manifest"] = "videos.json"
+        return {part: self.file(dataset, name) for part, name in parts.items()}
+
+    def folds(self, dataset: str, model: str | None = None) -> list[str]:
+        count = self.settings[dataset].get("folds", OFFICIAL)
+        folds = [OFFICIAL] if count == OFFICIAL else [str(number) for number in range(count)]
+        return folds if model is None else folds[: self.models[dataset][model].folds]
+
+    def why_not_run(self, dataset: str, model: Model) -> str | None:
+        corpora = self.pretrainings[dataset][model.pretrain].corpora if model.pretrain else []
+        missing = [name for name in (dataset, *corpora) if not self.has_frames(name)]
+        if "frames" in model.inputs and missing:
+            return f"no videos, images or frame features of {' or '.join(missing)}"
+        return None
+
+    def rows(self, dataset: str, table: str | None = None) -> dict[str, str | None]:
+        """A table's models in order, each with the reason why it is not run, if any."""
+        return {
+            name: self.why_not_run(dataset, model)
+            for name, model in self.models[dataset].items()
+            if table is None or table in model.tables
+        }
+
+    def runnable(self, dataset: str, table: str | None = None) -> list[str]:
+        return [name for name, reason in self.rows(dataset, table).items() if reason is None]
+
+    def model_inputs(self, dataset: str, model: str, fold: str) -> dict[str, str]:
+        files = {"segments": "segments.json", "fold": f"folds/{fold}.json"}
+        stored_apart = {"frames": "frames.h5", "objects": "objects.json"}
+        files |= {
+            name: file for name, file in stored_apart.items() if name in self.models[dataset][model].inputs
+        }
+        return {name: self.file(dataset, file) for name, file in files.items()}
+
+    def pretraining_inputs(self, dataset: str, pretraining: str, fold: str) -> dict[str, Any]:
+        model = self.pretrainings[dataset][pretraining]
+        files = {"corpora": "segments.json", "corpus_folds": f"folds/{OFFICIAL}.json"}
+        if "frames" in model.inputs:
+            files["corpus_frames"] = "frames.h5"
+        return {
+            "segments": self.file(dataset, "segments.json"),
+            "fold": self.file(dataset, f"folds/{fold}.json"),
+            **{name: [self.file(corpus, file) for corpus in model.corpora] for name, file in files.items()},
+        }
+
+    def pretrained(self, dataset: str, model: str, fold: str) -> dict[str, str]:
+        name = self.models[dataset][model].pretrain
+        return {"pretrained": self.file(dataset, f"pretrained/{name}/{fold}")} if name else {}
+
+    def fitted(self, dataset: str, model: str, fold: str) -> list[str]:
+        points = self.models[dataset][model].points
+        return [self.file(dataset, f"models/{model}/{fold}/{point}") for point in points]
+
+    def predictions(self, dataset: str, model: str) -> list[str]:
+        return [self.file(dataset, f"predictions/{model}/{fold}.json") for fold in self.folds(dataset, model)]
+
+    def scores(self, dataset: str, table: str) -> list[str]:
+        return [self.file(dataset, f"scores/{model}.json") for model in self.runnable(dataset, table)]
+
+    def notes(self, dataset: str) -> list[str]:
+        """What every table and figure of a data set must say about its data."""
+        if self.sources.synthetic:
+            return ["The data is synthetic: these figures say nothing about real videos."]
+        entry = self.settings[dataset]
+        notes = [self.datasets[dataset].speech_note] if entry.get("speech") == "ready_made" else []
+        return [note for note in (*notes, entry.get("note")) if note]

@@ -1,0 +1,58 @@
+rule pretrain:
+    """Fit on other data sets' training splits. Every model that names the same ones shares the result."""
+    input:
+        unpack(lambda w: plan.pretraining_inputs(w.dataset, w.pretraining, w.fold)),
+    output:
+        model=directory(f"{RESULTS}/{{dataset}}/pretrained/{{pretraining}}/{{fold}}"),
+    log:
+        f"{LOGS}/{{dataset}}/pretrain/{{pretraining}}/{{fold}}.log",
+    wildcard_constraints:
+        pretraining="[^/]+",
+    conda:
+        ENVIRONMENT
+    threads: config["threads_per_training"]
+    params:
+        stage=stage("vidcap.training.fitting:pretrain"),
+        captioner=lambda w: plan.pretrainings[w.dataset][w.pretraining].captioner(),
+        code=lambda w: fingerprint(plan.pretrainings[w.dataset][w.pretraining].source),
+        seed=config["seed"],
+    script:
+        SCRIPT
+
+
+rule fit:
+    """One model at one point of its grid, on one fold."""
+    input:
+        unpack(lambda w: plan.model_inputs(w.dataset, w.model, w.fold)),
+        unpack(lambda w: plan.pretrained(w.dataset, w.model, w.fold)),
+    output:
+        model=directory(f"{RESULTS}/{{dataset}}/models/{{model}}/{{fold}}/{{point}}"),
+    log:
+        f"{LOGS}/{{dataset}}/fit/{{model}}/{{fold}}/{{point}}.log",
+    conda:
+        ENVIRONMENT
+    threads: config["threads_per_training"]
+    params:
+        stage=stage("vidcap.training.fitting:fit"),
+        captioner=lambda w: plan.models[w.dataset][w.model].captioner(w.point),
+        code=lambda w: fingerprint(plan.models[w.dataset][w.model].source),
+        seed=config["seed"],
+    script:
+        SCRIPT
+
+
+rule predict:
+    """Caption a fold's test segments with the grid point that did best on its development segments."""
+    input:
+        unpack(lambda w: plan.model_inputs(w.dataset, w.model, w.fold)),
+        models=lambda w: plan.fitted(w.dataset, w.model, w.fold),
+    output:
+        predictions=f"{RESULTS}/{{dataset}}/predictions/{{model}}/{{fold}}.json",
+    log:
+        f"{LOGS}/{{dataset}}/predict/{{model}}/{{fold}}.log",
+    conda:
+        ENVIRONMENT
+    params:
+        stage=stage("vidcap.training.fitting:predict"),
+    script:
+        SCRIPT

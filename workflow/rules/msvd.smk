@@ -1,0 +1,4 @@
+rule msvd:
+    localrule: True
+    input:
+        [],

@@ -1,0 +1,86 @@
+rule generate:
+    """A file of the demo's synthetic corpus, in the layout of the real one."""
+    output:
+        target=f"{RESULTS}/generated/{{name}}",
+    log:
+        f"{LOGS}/generate/{{name}}.log",
+    wildcard_constraints:
+        name=plan.sources.pattern(generated=True),
+    conda:
+        ENVIRONMENT
+    params:
+        stage=stage("vidcap.demo:generate"),
+        name=lambda w: w.name,
+        seed=config["seed"],
+        sizes=config["synthetic"],
+    script:
+        SCRIPT
+
+
+rule annotate:
+    input:
+        files=lambda w: list(plan.annotations(w.dataset).values()),
+    output:
+        annotations=f"{RESULTS}/{{dataset}}/annotations.json",
+    log:
+        f"{LOGS}/{{dataset}}/annotate.log",
+    conda:
+        ENVIRONMENT
+    params:
+        stage=stage("vidcap.datasets.assembly:annotate"),
+        reader=lambda w: plan.reader(w.dataset),
+        code=lambda w: fingerprint(plan.reader(w.dataset)["source"]),
+        names=lambda w: list(plan.annotations(w.dataset)),
+    script:
+        SCRIPT
+
+
+rule ready_made_speech:
+    input:
+        source=lambda w: plan.extra(w.dataset, "speech"),
+    output:
+        speech=f"{RESULTS}/{{dataset}}/ready_made_speech.json",
+    log:
+        f"{LOGS}/{{dataset}}/ready_made_speech.log",
+    conda:
+        ENVIRONMENT
+    params:
+        stage=stage("vidcap.datasets.assembly:import_speech"),
+        reader=lambda w: plan.reader(w.dataset),
+        code=lambda w: fingerprint(plan.reader(w.dataset)["source"]),
+    script:
+        SCRIPT
+
+
+rule segments:
+    """The segments that every model is fitted and scored on, and what was left out."""
+    input:
+        unpack(lambda w: plan.segment_parts(w.dataset)),
+    output:
+        segments=f"{RESULTS}/{{dataset}}/segments.json",
+        coverage=f"{RESULTS}/{{dataset}}/coverage.json",
+    log:
+        f"{LOGS}/{{dataset}}/segments.log",
+    conda:
+        ENVIRONMENT
+    params:
+        stage=stage("vidcap.datasets.assembly:assemble"),
+    script:
+        SCRIPT
+
+
+rule fold:
+    input:
+        segments=f"{RESULTS}/{{dataset}}/segments.json",
+    output:
+        fold=f"{RESULTS}/{{dataset}}/folds/{{fold}}.json",
+    log:
+        f"{LOGS}/{{dataset}}/folds/{{fold}}.log",
+    conda:
+        ENVIRONMENT
+    params:
+        stage=stage("vidcap.training.folds:write_fold"),
+        name=lambda w: w.fold,
+        seed=config["seed"],
+    script:
+        SCRIPT

@@ -1,0 +1,10 @@
+rule youcook2:
+    localrule: True
+    input:
+        [],
+
+
+rule analyses:
+    localrule: True
+    input:
+        [],
