@@ -16,6 +16,8 @@ include: "workflow/rules/segments.smk"
 include: "workflow/rules/models.smk"
 include: "workflow/rules/tables.smk"
 include: "workflow/rules/msvd.smk"
+include: "workflow/rules/analyses.smk"
+include: "workflow/rules/report.smk"
 include: "workflow/rules/targets.smk"
 
 

@@ -30,8 +30,11 @@ class Vocabulary:
     def __len__(self) -> int:
         return len(self._words)
 
+    def number(self, word: str) -> int:
+        return self._numbers.get(word, self.UNKNOWN)
+
     def encode(self, text: str) -> list[int]:
-        return [self._numbers.get(word, self.UNKNOWN) for word in words(text)]
+        return [self.number(word) for word in words(text)]
 
     def decode(self, numbers: Sequence[int]) -> str:
         """The words before the first end marker."""

@@ -1,9 +1,13 @@
-from snakemake.exceptions import WorkflowError
-
+from vidcap.errors import plain_errors
 from vidcap.workflow.fingerprint import fingerprint, stage
 from vidcap.workflow.plan import Plan
+from vidcap.workflow.settings import check_config, restore_types
 
-plan = Plan(config)
+with plain_errors():
+    config.update(restore_types(config, workflow.config_settings.config))
+    check_config(config, Path(workflow.basedir) / "workflow" / "schemas")
+    plan = Plan(config)
+
 RESULTS = plan.results
 LOGS = f"{RESULTS}/logs"
 ENVIRONMENT = "../../envs/vidcap.yaml"

@@ -36,6 +36,7 @@ rule fit:
         stage=stage("vidcap.training.fitting:fit"),
         captioner=lambda w: plan.models[w.dataset][w.model].captioner(w.point),
         code=lambda w: fingerprint(plan.models[w.dataset][w.model].source),
+        inputs=lambda w: plan.models[w.dataset][w.model].inputs,
         seed=config["seed"],
     script:
         SCRIPT

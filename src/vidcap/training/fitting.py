@@ -22,9 +22,16 @@ log = logging.getLogger(__name__)
 
 
 def load_splits(
-    segments: Path, fold: Path, splits: Sequence[str], frames: Path | None = None, objects: Path | None = None
+    segments: Path,
+    fold: Path,
+    splits: Sequence[str],
+    frames: Path | None = None,
+    objects: Path | None = None,
+    speech: bool = True,
 ) -> list[list[Segment]]:
     parts = split_segments(load_segments(segments), fold, splits)
+    if not speech:
+        parts = [[replace(segment, speech="") for segment in part] for part in parts]
     if objects:
         found = restore(objects, "objects")["objects"]
         parts = [[replace(segment, objects=tuple(found[segment.id])) for segment in part] for part in parts]
@@ -36,16 +43,17 @@ def fit(
     fold: Path,
     model: Path,
     captioner: Mapping[str, Any],
+    inputs: Sequence[str],
     seed: int,
     cache: Path,
     frames: Path | None = None,
     objects: Path | None = None,
     pretrained: Path | None = None,
 ) -> None:
-    train, dev = load_splits(segments, fold, ("train", "dev"), frames, objects)
+    train, dev = load_splits(segments, fold, ("train", "dev"), frames, objects, "speech" in inputs)
     job = Job(seed=_seed(seed, fold), pretrained=load_state(pretrained) if pretrained else None)
-    inputs = [segments, fold, frames, objects, pretrained and pretrained / DESCRIPTION]
-    _fit(captioner, train, dev, job, model, cache, list(filter(None, inputs)))
+    files = [segments, fold, frames, objects, pretrained and pretrained / DESCRIPTION]
+    _fit({**captioner, "inputs": inputs}, train, dev, job, model, cache, list(filter(None, files)))
 
 
 def pretrain(
@@ -79,8 +87,9 @@ def predict(
     objects: Path | None = None,
 ) -> None:
     best = max(models, key=lambda folder: describe_model(folder)["dev_rouge_l"])
-    (test,) = load_splits(segments, fold, ("test",), frames, objects)
-    captions = _caption(plugins.build(describe_model(best)["captioner"]), load_state(best), test)
+    captioner = describe_model(best)["captioner"]
+    (test,) = load_splits(segments, fold, ("test",), frames, objects, "speech" in captioner["inputs"])
+    captions = _caption(plugins.build(captioner), load_state(best), test)
     by_id = {segment.id: text for segment, text in zip(test, captions, strict=True)}
     store(predictions, "predictions", {"fold": fold.stem, "point": best.name, "captions": by_id})
 
@@ -92,10 +101,10 @@ def _fit(
     job: Job,
     model: Path,
     cache: Path,
-    inputs: Sequence[Path],
+    files: Sequence[Path],
 ) -> None:
     captioner = plugins.build(description)
-    key = (str(model), description, fingerprint(description["source"]), job.seed, [*map(sha256_of, inputs)])
+    key = (str(model), description, fingerprint(description["source"]), job.seed, [*map(sha256_of, files)])
     checkpoint = entry(cache, "training", *key, suffix=".safetensors")
     state = captioner.fit(train, dev, replace(job, checkpoint=checkpoint))
     # The trainer has scored its chosen weights already.

@@ -1,0 +1,25 @@
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: run test lint setup
+
+run: $(READY)
+	$(BIN)/vidcap run --preset demo --quiet rules
+	@echo; cat results/demo/youcook2/tables/captioning.md
+	@echo; echo "The results are in results/demo/. Open results/demo/index.html to see them all."
+
+test: $(READY)
+	$(BIN)/pytest
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy src
+	$(BIN)/snakefmt --check Snakefile workflow/rules
+	$(BIN)/snakemake --lint
+
+setup: $(READY)
+
+$(READY): pyproject.toml scripts/setup.sh
+	scripts/setup.sh
+	touch $@

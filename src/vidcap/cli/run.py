@@ -1,0 +1,36 @@
+"""`vidcap run`: Snakemake on the package's own workflow, with results in the current folder."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+PACKAGE = Path(__file__).parents[1]
+# A wheel carries the workflow inside the package; a checkout has it at its top.
+PROJECT = PACKAGE / "project" if (PACKAGE / "project").is_dir() else PACKAGE.parents[1]
+PRESETS = PROJECT / "workflow" / "presets"
+CONFIGFILE = ("--configfile", "--configfiles")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    names = ["paper", *sorted(path.stem for path in PRESETS.glob("*.yaml"))]
+    parser.add_argument("--preset", choices=names, default="paper", help="default: paper, the full protocol")
+    parser.epilog = "All other arguments go to Snakemake, which uses every core unless they say otherwise."
+
+
+def snakemake_arguments(preset: str, given: list[str]) -> list[str]:
+    given = [
+        part for each in given for part in (each.split("=", 1) if each.startswith(CONFIGFILE) else [each])
+    ]
+    if preset != "paper":
+        # Snakemake keeps only the last --configfile, so the preset joins the user's, in front.
+        flags = [at for at, each in enumerate(given) if each in CONFIGFILE]
+        given = given if flags else [*given, CONFIGFILE[0]]
+        given.insert(flags[-1] + 1 if flags else len(given), str(PRESETS / f"{preset}.yaml"))
+    has_cores = any(each.startswith(("-c", "--cores", "-j", "--jobs")) for each in given)
+    return ["--snakefile", str(PROJECT / "Snakefile"), *([] if has_cores else ["--cores", "all"]), *given]
+
+
+def run(arguments: argparse.Namespace) -> None:
+    command = [sys.executable, "-m", "snakemake", *snakemake_arguments(arguments.preset, arguments.snakemake)]
+    os.execv(sys.executable, command)

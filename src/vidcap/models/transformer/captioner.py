@@ -1,0 +1,146 @@
+"""AT, AT+Video and the oracle models: one Transformer, which reads whatever its segments hold."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import torch
+
+from vidcap.files import digest
+from vidcap.models.base import Captioner, Job, State
+from vidcap.models.transformer.network import Network, Source, by_length
+from vidcap.segments import Segment
+from vidcap.text import Vocabulary
+from vidcap.training.optimisers import Adam
+from vidcap.training.selection import rouge_l
+from vidcap.training.trainer import Loss, Schedule, best_point, new_network, stored_network, train
+
+LONGEST_CAPTION = 30  # Words. 99% of YouCook2's captions have 20 or fewer.
+DECODING_BATCH = 128
+
+
+@dataclass(frozen=True, kw_only=True)
+class Transformer(Captioner):
+    """config.yaml explains the settings."""
+
+    width: int
+    layers: int
+    heads: int
+    dropout: float
+    label_smoothing: float
+    l2: float
+    rate: float
+    batch_size: int
+    steps: int
+    evaluate_every: int
+    patience: int | None
+    min_count: int
+    speech_words: int
+    unknown_words: str
+    sampled_frames: int
+    object_share: float
+
+    def fit(self, train_set: Sequence[Segment], dev: Sequence[Segment], job: Job) -> State:
+        state = self.survey(train_set)
+        network = new_network(partial(self.network, state), job.seed)
+        if state["frame_size"]:
+            _standardise_frames(network, train_set)
+        loss, examples = self.objective(network, state, train_set)
+        dev_sources = self._fixed_sources(state, dev)
+        state |= train(
+            network,
+            Adam(network.parameters(), self.rate, self.l2),
+            loss,
+            examples,
+            lambda: rouge_l(_decode(network, state, dev_sources), dev),
+            Schedule(self.steps, self.batch_size, self.evaluate_every, self.patience),
+            job,
+        )
+        return {**state, "dev_rouge_l": best_point(state["curve"])["dev"]}
+
+    def caption(self, state: State, segments: Sequence[Segment]) -> list[str]:
+        network = stored_network(partial(self.network, state), state)
+        return _decode(network, state, self._fixed_sources(state, segments))
+
+    def survey(self, segments: Sequence[Segment]) -> State:
+        """The words, objects and frames of the training segments."""
+        counts = Counter(name for segment in segments for name in segment.objects)
+        ranked = sorted(counts, key=lambda name: (-counts[name], name))
+        objects = ranked[: round(self.object_share * len(ranked))]
+        words = Vocabulary.of(
+            (text for segment in segments for text in segment.captions), self.min_count
+        ).known
+        frames = segments[0].frames
+        return {
+            "vocabulary": sorted({*words, *objects}),
+            "objects": objects,
+            "frame_size": 0 if frames is None else frames.shape[1],
+        }
+
+    def network(self, state: State) -> Network:
+        words = len(Vocabulary(state["vocabulary"]))
+        return Network(words, state["frame_size"], self.width, self.layers, self.heads, self.dropout)
+
+    def objective(self, network: Network, state: State, segments: Sequence[Segment]) -> tuple[Loss, int]:
+        """The trainer's loss, and its number of examples: one for each caption."""
+        vocabulary = Vocabulary(state["vocabulary"])
+        examples = [
+            (source, vocabulary.encode(text))
+            for source, segment in zip(self.sources(state, segments), segments, strict=True)
+            for text in segment.captions
+        ]
+
+        def loss(numbers: np.ndarray, generator: np.random.Generator) -> torch.Tensor:
+            sources = [self._sample(examples[number][0], generator) for number in numbers]
+            return network.loss(sources, [examples[number][1] for number in numbers], self.label_smoothing)
+
+        return loss, len(examples)
+
+    def sources(self, state: State, segments: Sequence[Segment]) -> list[Source]:
+        vocabulary = Vocabulary(state["vocabulary"])
+        objects = {name: vocabulary.number(name) for name in state["objects"]}
+        sources = []
+        for segment in segments:
+            words = vocabulary.encode(segment.speech)[: self.speech_words]
+            if self.unknown_words == "drop":
+                words = [word for word in words if word != Vocabulary.UNKNOWN]
+            seen = [objects[name] for name in segment.objects if name in objects]
+            # The marker gives the decoder something to attend to when nothing is said.
+            sources.append(Source(words or [Vocabulary.END], seen, segment.frames))
+        return sources
+
+    def _sample(self, source: Source, generator: np.random.Generator) -> Source:
+        """Frames drawn with replacement and kept in order; objects in random order."""
+        frames = source.frames
+        if frames is not None:
+            frames = frames[np.sort(generator.integers(len(frames), size=self.sampled_frames))]
+        return Source(source.words, source.objects and generator.permutation(source.objects).tolist(), frames)
+
+    def _fixed_sources(self, state: State, segments: Sequence[Segment]) -> list[Source]:
+        """Sampled by the segment's id, so that its caption does not depend on its neighbours."""
+        return [
+            self._sample(source, np.random.default_rng(int(digest(segment.id), 16)))
+            for source, segment in zip(self.sources(state, segments), segments, strict=True)
+        ]
+
+
+def _standardise_frames(network: Network, segments: Sequence[Segment]) -> None:
+    """Backbones differ widely in the offset and scale of their features."""
+    middles = np.stack([each.frames[len(each.frames) // 2] for each in segments if each.frames is not None])
+    network.frame_mean.copy_(torch.from_numpy(middles.mean(0)))
+    network.frame_scale.fill_(float(np.sqrt(middles.var(0).mean())) or 1.0)
+
+
+def _decode(network: Network, state: State, sources: Sequence[Source]) -> list[str]:
+    vocabulary = Vocabulary(state["vocabulary"])
+    order = by_length(sources)
+    captions = [""] * len(sources)
+    for start in range(0, len(order), DECODING_BATCH):
+        batch = order[start : start + DECODING_BATCH]
+        for at, words in zip(
+            batch, network.decode([sources[at] for at in batch], LONGEST_CAPTION), strict=True
+        ):
+            captions[at] = vocabulary.decode(words)
+    return captions

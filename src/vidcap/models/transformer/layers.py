@@ -1,0 +1,108 @@
+"""Pre-norm Transformer layers on packed tokens."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from vidcap.models.transformer.packing import Packing
+
+Memory = Sequence[tuple[Tensor, Tensor]]  # Keys and values for each group of sequences.
+
+
+class Dropout(nn.Module):
+    """Takes its mask from a random place in a ready-made one: drawing it anew costs 50 times as much."""
+
+    def __init__(self, rate: float) -> None:
+        super().__init__()
+        self.rate = rate
+
+    def forward(self, values: Tensor, add_to: Tensor | None = None) -> Tensor:
+        if not self.training or not self.rate:
+            return values if add_to is None else add_to + values
+        count = values.numel()
+        masks = _masks(max(count.bit_length() + 1, 18), self.rate, values.device)
+        start = int(torch.randint(len(masks) - count, ()))
+        mask = masks[start : start + count].view_as(values)
+        return values * mask if add_to is None else _AddMasked.apply(add_to, values, mask)
+
+
+class _AddMasked(torch.autograd.Function):
+    @staticmethod
+    def forward(context, total, values, mask):
+        context.mask = mask
+        return torch.addcmul(total, values, mask)
+
+    @staticmethod
+    def backward(context, gradient):
+        return gradient, gradient * context.mask, None
+
+
+@cache
+def _masks(bits: int, rate: float, device: torch.device) -> Tensor:
+    draws = torch.rand(2**bits, generator=torch.Generator().manual_seed(bits))
+    return ((draws >= rate) / (1 - rate)).to(device)
+
+
+class Attention(nn.Module):
+    """With one head, the key matrix folds into the query's and the value matrix into the output's."""
+
+    def __init__(self, width: int, heads: int) -> None:
+        super().__init__()
+        self.query, self.key, self.value, self.output = (
+            nn.Linear(width, width, bias=False) for _ in range(4)
+        )
+        self.scale = (width // heads) ** -0.5
+        self.folded = heads == 1
+
+    def remember(self, tokens: Tensor, packing: Packing) -> Memory:
+        if self.folded:
+            return [(block, block) for block in packing.pad(tokens)]
+        return list(zip(packing.pad(self.key(tokens)), packing.pad(self.value(tokens)), strict=True))
+
+    def forward(self, tokens: Tensor, packing: Packing, memory: Memory, masks: Sequence[Tensor]) -> Tensor:
+        query, output = self.query.weight * self.scale, self.output.weight
+        if self.folded:
+            query, output = self.key.weight.T @ query, output @ self.value.weight
+        blocks = [
+            torch.baddbmm(mask, queries, keys.mT).softmax(-1) @ values
+            for queries, (keys, values), mask in zip(
+                packing.pad(tokens @ query.T), memory, masks, strict=True
+            )
+        ]
+        return packing.unpad(blocks) @ output.T
+
+
+class Layer(nn.Module):
+    """An encoder layer or, with `reads_source`, a decoder layer."""
+
+    def __init__(self, width: int, heads: int, dropout: float, reads_source: bool) -> None:
+        super().__init__()
+        self.own_norm, self.own = nn.LayerNorm(width), Attention(width, heads)
+        if reads_source:
+            self.source_norm, self.source = nn.LayerNorm(width), Attention(width, heads)
+        self.feed_norm = nn.LayerNorm(width)
+        self.feed_in, self.feed_out = nn.Linear(width, width), nn.Linear(width, width)
+        self.dropout = Dropout(dropout)
+
+    def forward(
+        self,
+        tokens: Tensor,
+        packing: Packing,
+        masks: Sequence[Tensor],
+        source: tuple[Memory, Sequence[Tensor]] | None = None,
+        past: list[tuple[Tensor, Tensor]] | None = None,
+    ) -> Tensor:
+        """While decoding, `past` holds the earlier words' keys and values, and gains this word's."""
+        normal = self.own_norm(tokens)
+        memory = self.own.remember(normal, packing)
+        if past is not None:
+            keys, values = (torch.cat(parts, 1) for parts in zip(*past, *memory, strict=True))
+            memory = past[:] = [(keys, values)]
+        tokens = self.dropout(self.own(normal, packing, memory, masks), add_to=tokens)
+        if source is not None:
+            tokens = self.dropout(self.source(self.source_norm(tokens), packing, *source), add_to=tokens)
+        hidden = self.dropout(functional.relu(self.feed_in(self.feed_norm(tokens))))
+        return self.dropout(self.feed_out(hidden), add_to=tokens)

@@ -1,0 +1,62 @@
+"""What is checked and said once Snakemake knows its jobs, before it starts the first."""
+
+import time
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from vidcap import plugins
+from vidcap.progress import duration
+
+# Measured with benchmarks/: training runs at about this share of a plain matrix product's speed.
+EFFICIENCY = 0.6
+# Of a YouCook2 segment and an MSVD sentence, on average.
+SPEECH_WORDS, CAPTION_WORDS, VOCABULARY = 33, 10, 900
+SENTENCE_WORDS, SENTENCE_VOCABULARY = 8, 10_000
+
+
+def check_plugins(captioners: Iterable[Mapping[str, Any]]) -> None:
+    """Users' own captioners have no schema, so their settings meet their constructors now."""
+    for description in captioners:
+        if not description["source"].startswith("vidcap."):
+            plugins.build(description)
+
+
+def training_forecast(captioners: Iterable[Mapping[str, Any]], cores: int) -> str | None:
+    trainings = [operations for operations in map(_operations, captioners) if operations]
+    if not trainings:
+        return None
+    seconds = max(sum(trainings) / cores, max(trainings)) / (EFFICIENCY * _operations_a_second())
+    return (
+        f"Training {len(trainings)} networks should take about {duration(seconds)} on {cores} cores like this "
+        "machine's; less with early stopping or a GPU. `vidcap run --preset laptop` is the short protocol."
+    )
+
+
+def _operations(description: Mapping[str, Any]) -> float:
+    """Floating-point operations in a whole training: six for each use of a weight."""
+    settings = description["settings"]
+    if description["source"].startswith("vidcap.models.transformer"):
+        width = settings["width"]
+        source, caption = (4, 6) if settings["heads"] == 1 else (8, 8)
+        layer = (source * SPEECH_WORDS + caption * CAPTION_WORDS) * width**2
+        weights = settings["layers"] * layer + CAPTION_WORDS * VOCABULARY * width
+    elif description["source"].startswith("vidcap.models.lstm"):
+        weights = SENTENCE_WORDS * settings["width"] * (12 * settings["width"] + SENTENCE_VOCABULARY)
+    else:
+        return 0
+    return float(6 * weights * settings["batch_size"] * settings["steps"])
+
+
+def _operations_a_second() -> float:
+    from threadpoolctl import threadpool_limits
+
+    matrix = np.ones((512, 512), dtype=np.float32)
+    seconds = []
+    with threadpool_limits(1):
+        for _ in range(5):
+            began = time.perf_counter()
+            matrix @ matrix
+            seconds.append(time.perf_counter() - began)
+    return 2 * len(matrix) ** 3 / min(seconds)

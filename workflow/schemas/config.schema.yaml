@@ -1,0 +1,82 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+description: The workflow's configuration. config.yaml explains each key.
+type: object
+additionalProperties: false
+properties:
+  run:
+    $ref: "#/$defs/name"
+    not: {const: reference}  # results/reference/ holds the published results.
+  targets:
+    type: array
+    items: {enum: [youcook2, analyses, msvd, page, videos, transcripts, features, baselines, train, tables, figures]}
+  seed: {type: integer, minimum: 0}
+  data: {type: [string, "null"]}
+  downloads: {type: string, minLength: 1}
+  cache: {type: string, minLength: 1}
+  synthetic:
+    type: [object, "null"]
+    additionalProperties: false
+    properties:
+      videos: {$ref: "#/$defs/count"}
+      clips: {$ref: "#/$defs/count"}
+      images: {$ref: "#/$defs/count"}
+  shards: {$ref: "#/$defs/count"}
+  threads_per_training: {$ref: "#/$defs/count"}
+  average: {enum: [segments, videos]}
+  download: {type: object}
+  speech: {type: object}
+  features: {type: object}
+  human: {type: object}
+  analyses: {type: object}
+  captioners:
+    type: object
+    additionalProperties:
+      $ref: "#/$defs/row"
+      required: [source]
+      properties:
+        source: {type: string}
+  datasets:
+    type: object
+    propertyNames: {$ref: "#/$defs/name"}
+    additionalProperties:
+      type: [object, "null"]
+      additionalProperties: false
+      required: [reader]
+      properties:
+        reader: {type: string}
+        options: {type: object}
+        note: {type: [string, "null"]}
+        folds:
+          if: {type: string}
+          then: {const: official}
+          else: {$ref: "#/$defs/count"}
+        speech: {enum: [transcribe, ready_made, null]}
+        features: {type: object}
+        models: {$ref: "#/$defs/models"}
+        pretrainings: {$ref: "#/$defs/models"}
+
+$defs:
+  name: {type: string, pattern: '^\w[\w+.-]*$'}
+  count: {type: integer, minimum: 1}
+  choices:
+    type: object
+    additionalProperties: {type: array, minItems: 1, uniqueItems: true}
+  row:
+    description: The keys that the workflow reads. The others are checked by the captioner's own schema.
+    properties:
+      inputs: {type: array, items: {enum: [speech, frames, objects]}}
+      tables: {type: array, items: {$ref: "#/$defs/name"}}
+      grid: {$ref: "#/$defs/choices"}
+      sweep: {$ref: "#/$defs/choices"}
+      folds: {$ref: "#/$defs/count"}
+      pretrain: {type: string}
+      corpora: {type: array, minItems: 1, items: {type: string}}
+  models:
+    type: object
+    propertyNames: {$ref: "#/$defs/name"}
+    additionalProperties:
+      $ref: "#/$defs/row"
+      type: [string, object, "null"]
+      required: [captioner]
+      properties:
+        captioner: {type: string}
