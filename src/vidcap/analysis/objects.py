@@ -1,0 +1,65 @@
+"""The oracle object detector (Hessel et al. 2019, section 7): the labels that a segment's caption names."""
+
+import logging
+import re
+from collections.abc import Collection, Iterable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from vidcap.english import english
+from vidcap.errors import VidcapError
+from vidcap.files import read_text, store
+from vidcap.segments import load_segments
+from vidcap.text import words
+
+log = logging.getLogger(__name__)
+
+
+def read_labels(path: Path, not_objects: Collection[str] = ()) -> list[str]:
+    """YouCook2-BB's lines of `number,label,plurals`, or one label a line."""
+    lines = (re.split(r"[,;|\t]", line) for line in read_text(path).splitlines())
+    rows = [cells for line in lines if (cells := [" ".join(found) for found in map(words, line) if found])]
+    numbered = [cells[1] for cells in rows if cells[0].isdigit() and len(cells) > 1]
+    labels = [label for label in numbered or (cells[0] for cells in rows) if label not in not_objects]
+    if not labels:
+        raise VidcapError(f"{path} names no objects. Write one label a line, such as `0,bowl` or `bowl`.")
+    return list(dict.fromkeys(labels))
+
+
+@cache
+def singular(word: str) -> str:
+    """spaCy's lemma of the word as a noun.
+
+    Its tagger is not asked: in imperatives it takes `carrots` for a verb or a name, and `leaves` for `leave`.
+    """
+    language = english(parser=False)
+    lemmatizer: Any = language.get_pipe("lemmatizer")
+    irregular = lemmatizer.lookups.get_table("lemma_exc")["noun"]
+    if word in irregular:
+        return str(irregular[word][0])
+    token = language.make_doc(word)[0]
+    token.pos_ = "NOUN"
+    return str(lemmatizer.rule_lemmatize(token)[0]) if token.text == word else word
+
+
+def named_objects(captions: Iterable[str], labels: Sequence[str]) -> list[str]:
+    """Each once and in the labels' order, so that nothing else of the caption reaches the model."""
+    text = "|".join(map(_normalised, captions))
+    return [label for label in labels if _normalised(label) in text]
+
+
+@cache
+def _normalised(text: str) -> str:
+    parts = (part for word in words(text) for part in word.removesuffix("'s").split("-"))
+    return f" {' '.join(map(singular, parts))} "
+
+
+def write_objects(segments: Path, labels: Path, objects: Path, not_objects: Sequence[str]) -> None:
+    known = read_labels(labels, [word.lower() for word in not_objects])
+    found = {segment.id: named_objects(segment.captions, known) for segment in load_segments(segments)}
+    covered = 100 * sum(map(bool, found.values())) / len(found)
+    if not covered:
+        raise VidcapError(f"No caption in {segments} names an object of {labels}. Check the list of labels.")
+    store(objects, "objects", {"labels": known, "objects": found})
+    log.info("%.1f%% of the segments name at least one of %d objects", covered, len(known))
