@@ -1,0 +1,26 @@
+"""Stanford's PTB tokenizer, with pycocoevalcap's settings and its removal of punctuation."""
+
+import re
+from collections.abc import Sequence
+
+from pycocoevalcap.tokenizer.ptbtokenizer import PUNCTUATIONS
+
+from vidcap.evaluation.java import run_java
+
+JAR = "tokenizer/stanford-corenlp-3.4.1.jar"
+PROGRAM = ("edu.stanford.nlp.process.PTBTokenizer", "-preserveLines", "-lowerCase")
+DROPPED = frozenset(PUNCTUATIONS)
+LINE_BREAK = re.compile("[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
+# The tokenizer looks past a line's end to judge a full stop. This word sways it no more than a file's end.
+BOUNDARY = "x"
+
+
+def tokenize(batches: Sequence[Sequence[str]]) -> list[list[str]]:
+    """Each batch as a call of pycocoevalcap's tokenizer would return it, from one Java process."""
+    lines = [LINE_BREAK.sub(" ", text) for batch in batches for text in (*batch, BOUNDARY)]
+    answers = iter(run_java(JAR, PROGRAM, lines))
+    return [[_without_punctuation(next(answers)) for _ in (*batch, BOUNDARY)][:-1] for batch in batches]
+
+
+def _without_punctuation(line: str) -> str:
+    return " ".join([token for token in line.rstrip().split(" ") if token not in DROPPED])

@@ -1,0 +1,97 @@
+"""Figures as the two papers print them. Nothing here was measured by this project."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+HESSEL = "Hessel et al. (2019)"
+VENUGOPALAN = "Venugopalan et al. (2015)"
+ALL_FOUR = ("bleu4", "meteor", "rouge_l", "cider")
+HUMAN_ESTIMATE = "Human estimate"
+GROUND_TRUTH = "GroundTruth"
+
+
+@dataclass(frozen=True)
+class Quoted:
+    title: str
+    source: str
+    metrics: Sequence[str]
+    rows: Mapping[str, Sequence[float | None]]
+    note: str = ""
+
+    def figure(self, model: str, metric: str) -> float | None:
+        return self.rows[model][self.metrics.index(metric)] if model in self.rows else None
+
+
+# By data set and table.
+QUOTED = {
+    ("youcook2", "captioning"): Quoted(
+        "Captioning YouCook2's segments",
+        f"{HESSEL}, Table 2",
+        ALL_FOUR,
+        {
+            "CNST": (2.70, 10.03, 21.69, 0.15),
+            "Sun et al. (2019a)": (4.31, 11.91, 29.47, 0.53),
+            "ASC": (1.68, 14.86, 19.24, 0.20),
+            "FASC": (4.32, 18.47, 30.07, 0.59),
+            "RET": (5.68, 14.29, 28.06, 0.80),
+            "AT": (8.55, 16.93, 35.54, 1.06),
+            "AT+Video": (9.01, 17.77, 36.65, 1.12),
+        },
+    ),
+    ("youcook2", "video_only"): Quoted(
+        "Video-only captioning of YouCook2, with lower and upper bounds",
+        f"{HESSEL}, Table 1",
+        ALL_FOUR,
+        {
+            "CNST": (2.70, 10.3, 21.7, 0.15),
+            "Zhou et al. (2018c)": (3.84, 11.6, 27.4, 0.38),
+            "Sun et al. (2019b)": (4.07, 11.0, 27.5, None),
+            "Sun et al. (2019a)": (4.31, 11.9, 29.5, 0.53),
+            HUMAN_ESTIMATE: (15.2, 25.9, 45.1, 3.8),
+        },
+        "That table gives CNST's METEOR as 10.3, and its Table 2 as 10.03.",
+    ),
+    ("youcook2", "oracle"): Quoted(
+        "Captioning YouCook2 with an oracle object detector",
+        f"{HESSEL}, section 7",
+        ("rouge_l",),
+        {"AT": (35.5,), "AT+Video": (36.7,), "Oracle": (40.8,), "AT+Oracle": (45.5,)},
+    ),
+    ("msvd", "captioning"): Quoted(
+        "Describing MSVD's clips",
+        f"{VENUGOPALAN}, Table 3",
+        ("bleu4", "meteor"),
+        {
+            "FGM": (13.68, 23.90),
+            "LSTM-YT": (31.19, 26.87),
+            "LSTM-YT_flickr": (32.03, 27.87),
+            "LSTM-YT_coco": (33.29, 29.07),
+            "LSTM-YT_coco+flickr": (33.29, 28.88),
+        },
+    ),
+    ("msvd", "frames"): Quoted(
+        "Describing MSVD's clips from single frames",
+        f"{VENUGOPALAN}, Table 5",
+        ("bleu4", "meteor"),
+        {
+            "LSTM-frame_flickr": (8.62, 18.56),
+            "LSTM-frame_coco": (11.39, 20.03),
+            "LSTM-YT-frame_flickr": (26.75, 26.51),
+            "LSTM-YT-frame_coco": (30.77, 27.66),
+            "LSTM-YT-frame_coco+flickr": (29.72, 27.65),
+        },
+        "That table calls LSTM-frame_flickr and LSTM-frame_coco LSTM_flickr and LSTM_coco.",
+    ),
+    ("msvd", "human"): Quoted(
+        "Human evaluation of MSVD's descriptions",
+        f"{VENUGOPALAN}, Table 4",
+        ("relevance", "grammar"),
+        {
+            "FGM": (2.26, 3.99),
+            "LSTM-YT": (2.74, 3.84),
+            "LSTM-YT_coco": (2.93, 3.46),
+            "LSTM-YT_coco+flickr": (2.83, 3.64),
+            GROUND_TRUTH: (4.65, 4.61),
+        },
+    ),
+}
