@@ -1,16 +1,21 @@
-from functools import cache
-
 from vidcap.download.folders import MEDIA_ENDINGS, listing
 
 
-@cache
-def own_files(dataset, endings):
-    """A hash of what the user's own media folders hold. The workflow's folders change only by its rules."""
+def own_folders(dataset):
+    """The user's folders of videos. Those that the workflow unpacks change only by its rules."""
     sources = filter(plan.sources.is_local, plan.datasets[dataset].media(plan.sources.data))
-    return listing(
-        [path for path in (plan.sources.packed(each.name) for each in sources) if Path(path).is_dir()],
-        endings,
-    )
+    return [plan.sources.packed(source.name) for source in sources]
+
+
+def youtube_settings(wildcards):
+    return config["download"] if plan.uses_youtube(wildcards.dataset) else None
+
+
+def track_language(wildcards):
+    """Captions are fetched on the same visit as their video, if they will be wanted."""
+    transcribed = plan.settings[wildcards.dataset].get("speech") == "transcribe"
+    wanted = transcribed and plan.uses_youtube(wildcards.dataset) and "youtube" in config["speech"]["sources"]
+    return config["speech"]["language"] if wanted else None
 
 
 rule download:
@@ -63,6 +68,8 @@ rule manifest:
         ENVIRONMENT
     params:
         stage=stage("vidcap.download.videos:write_manifest", version=1),
-        code=lambda w: own_files(w.dataset, MEDIA_ENDINGS),
+        code=lambda w: listing(own_folders(w.dataset), MEDIA_ENDINGS),
+        youtube=youtube_settings,
+        language=track_language,
     script:
         SCRIPT

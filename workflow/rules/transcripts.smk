@@ -1,1 +1,69 @@
-# transcripts
+from vidcap.download.folders import CAPTION_ENDINGS, listing
+from vidcap.speech import TRANSCRIPTS_VERSION
+
+
+def caption_folders():
+    return [str(Path(folder).expanduser()) for folder in config["speech"]["folders"]]
+
+
+def whisper_settings(wildcards):
+    return config["speech"]["whisper"] if "whisper" in config["speech"]["sources"] else None
+
+
+rule find_tracks:
+    """Each video's caption file or sound. Whatever needs the network is fetched here, Whisper's weights too."""
+    input:
+        manifest=f"{RESULTS}/{{dataset}}/videos.json",
+        folders=lambda w: [*caption_folders(), *plan.media(w.dataset)],
+    output:
+        tracks=f"{RESULTS}/{{dataset}}/tracks.json",
+    log:
+        f"{LOGS}/{{dataset}}/transcripts/tracks.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        stage=stage("vidcap.speech.tracks:find_tracks", version=1),
+        code=lambda w: listing([*caption_folders(), *own_folders(w.dataset)], CAPTION_ENDINGS),
+        sources=lambda w: config["speech"]["sources"],
+        language=lambda w: config["speech"]["language"],
+        whisper=whisper_settings,
+        youtube=youtube_settings,
+    script:
+        SCRIPT
+
+
+rule transcribe:
+    """One shard's timed words, from the cache where they are in it."""
+    input:
+        tracks=f"{RESULTS}/{{dataset}}/tracks.json",
+    output:
+        transcripts=f"{RESULTS}/{{dataset}}/transcripts/{{shard}}.json",
+    log:
+        f"{LOGS}/{{dataset}}/transcripts/{{shard}}.log",
+    conda:
+        ENVIRONMENT
+    params:
+        stage=stage("vidcap.speech.stages:transcribe", version=TRANSCRIPTS_VERSION),
+        shard=lambda w: int(w.shard),
+        shards=config["shards"],
+        language=lambda w: config["speech"]["language"],
+        whisper=whisper_settings,
+    script:
+        SCRIPT
+
+
+rule assign_speech:
+    input:
+        annotations=f"{RESULTS}/{{dataset}}/annotations.json",
+        transcripts=expand(f"{RESULTS}/{{{{dataset}}}}/transcripts/{{shard}}.json", shard=range(config["shards"])),
+    output:
+        speech=f"{RESULTS}/{{dataset}}/speech.json",
+    log:
+        f"{LOGS}/{{dataset}}/transcripts/assign.log",
+    conda:
+        ENVIRONMENT
+    params:
+        stage=stage("vidcap.speech.stages:assign", version=1),
+    script:
+        SCRIPT

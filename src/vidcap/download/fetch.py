@@ -8,14 +8,12 @@ import requests
 import urllib3
 from filelock import FileLock
 
+from vidcap.download import BUSY, CONNECT_SECONDS, STALL_SECONDS
 from vidcap.errors import VidcapError
 from vidcap.files import digest, restore, sha256_of, store
 from vidcap.progress import SECONDS_BETWEEN_LINES
 
-CONNECT_SECONDS = 4
-STALL_SECONDS = 30
 WAITS = (1, 5, 20)  # Seconds between tries that bring no new bytes.
-BUSY = (408, 429, 500, 502, 503, 504)
 CHUNK_BYTES = 1 << 20
 
 log = logging.getLogger(__name__)

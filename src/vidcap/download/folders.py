@@ -45,7 +45,7 @@ def walk(folder: Path | str, endings: tuple[str, ...]) -> Iterator[File]:
 
 def listing(folders: Iterable[str], endings: tuple[str, ...]) -> str:
     """A hash that changes when such a file is added, removed or replaced. Snakemake sees only the top folder."""
-    files = (file for folder in folders for file in walk(folder, endings))
+    files = (file for folder in folders if Path(folder).is_dir() for file in walk(folder, endings))
     return digest([(file.path, file.stat().st_size, file.stat().st_mtime_ns) for file in files])[:16]
 
 
@@ -93,7 +93,9 @@ def _places(folder: Path, names: Mapping[str, str]) -> dict[str, list[tuple[str,
             if kind == best == FRAMES:
                 places[name].append((parent, files))
             elif kind == best:
-                file = min(files, key=lambda file: MEDIA_ENDINGS.index("." + file.name.lower().split(".")[-1]))
+                file = min(
+                    files, key=lambda file: MEDIA_ENDINGS.index("." + file.name.lower().split(".")[-1])
+                )
                 places[name].append((file.path, [file]))
     return places
 

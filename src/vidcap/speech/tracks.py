@@ -1,0 +1,113 @@
+"""Finding what each video's words can come from. This is the only stage of speech that uses the network."""
+
+import logging
+import re
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any
+
+from vidcap.download import credentials
+from vidcap.download.attempts import settle
+from vidcap.download.data_api import DataApi
+from vidcap.download.folders import CAPTION_ENDINGS, VIDEO_ENDINGS, composed, walk
+from vidcap.download.youtube import YouTube
+from vidcap.files import sha256_of, store
+from vidcap.manifest import Video, load_manifest
+from vidcap.speech.whisper import Whisper
+
+LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_]([\w-]+))?", re.IGNORECASE)
+
+log = logging.getLogger(__name__)
+
+
+def find_tracks(
+    manifest: Path,
+    folders: list[Path],
+    tracks: Path,
+    cache: Path,
+    sources: list[str],
+    language: str,
+    whisper: Mapping[str, Any] | None = None,
+    youtube: Mapping[str, Any] | None = None,
+) -> None:
+    """For each video, the files to try in order, and why each other source has none.
+
+    Once a video has a file, later sources are asked only for what is already on this machine.
+    """
+    videos = {
+        name: video for name, video in load_manifest(manifest).items() if video.state in ("ok", "absent")
+    }
+    found: dict[str, dict[str, Any]] = {name: {"files": [], "missing": []} for name in videos}
+    remote = YouTube(cache, youtube, language) if youtube else None
+    for source in sources:
+        waiting = [name for name in videos if not found[name]["files"]]
+        answers: dict[str, Video] = {}
+        if source == "files":
+            answers = caption_files(folders, videos, language)
+        elif source == "whisper":
+            answers = _sounds(videos, waiting, remote)
+        elif source == "youtube" and remote:
+            answers = remote.fetch(remote.tracks, waiting)
+        elif source == "youtube_api" and youtube and credentials.named_file(credentials.OAUTH_FILE):
+            answers = DataApi(cache, youtube).tracks(waiting, language)
+        if youtube:
+            pending = tracks.with_name(f"pending_speech_{source}.tsv")
+            settle(answers, f"transcripts from `{source}`", pending, youtube["allow_pending"])
+        for name, answer in answers.items():
+            if answer.state == "ok":
+                found[name]["files"].append(
+                    {"source": source, "path": answer.path, "identity": answer.identity}
+                )
+            else:
+                state = "pending, " if answer.state == "pending" else ""
+                found[name]["missing"].append(f"{source}: {state}{answer.reason}")
+    if whisper and any(file["source"] == "whisper" for each in found.values() for file in each["files"]):
+        Whisper(cache, language=language, **whisper).prepare()
+    store(tracks, "tracks", {"videos": found})
+
+
+def _sounds(
+    videos: Mapping[str, Video], waiting: Collection[str], remote: YouTube | None
+) -> dict[str, Video]:
+    """Videos are fetched without their sound, so it is fetched here for the few that need it."""
+    silent = {name for name in videos if remote and remote.videos.get(name) == videos[name]}
+    sounds = {
+        name: video
+        if video.path.lower().endswith(VIDEO_ENDINGS)
+        else Video("absent", "there is no video file")
+        for name, video in videos.items()
+        if name not in silent
+    }
+    return sounds | (
+        remote.fetch(remote.sounds, [name for name in waiting if name in silent]) if remote else {}
+    )
+
+
+def caption_files(folders: list[Path], videos: Mapping[str, Video], language: str) -> dict[str, Video]:
+    """Each video's best `<video>[.<language>].<ending>`. Those in other languages are never taken."""
+    names = {composed(name): name for name in videos}
+    choices = defaultdict(list)
+    for number, folder in enumerate(folders):
+        for file in walk(folder, CAPTION_ENDINGS):
+            path = Path(file.path)
+            stem = composed(path.stem)
+            base, _, ending = stem.rpartition(".")
+            if stem in names:
+                name, rank = names[stem], 2
+            elif base in names and (tag := LANGUAGE_TAG.fullmatch(ending)) and _is_language(tag[1], language):
+                name, rank = names[base], int(tag[2] != "orig")
+            else:
+                continue
+            is_apart = path.parent != Path(videos[name].path).parent
+            choices[name].append((number, is_apart, rank, CAPTION_ENDINGS.index(path.suffix.lower()), path))
+    best = {name: min(each)[-1] for name, each in choices.items()}
+    none = Video("absent", f"no caption file in {language} bears its name")
+    return {
+        name: Video("ok", "", str(best[name]), sha256_of(best[name])) if name in best else none
+        for name in videos
+    }
+
+
+def _is_language(code: str, language: str) -> bool:
+    return code.lower() == language or (code.lower(), language) == ("eng", "en")
