@@ -25,4 +25,4 @@ rule all:
     default_target: True
     localrule: True
     input:
-        [getattr(rules, target).input for target in config["targets"]],
+        PRODUCTS,

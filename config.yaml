@@ -1,7 +1,7 @@
 # The full reproduction of both papers. Presets and --config change single keys of it: see docs/configuration.md.
 
 run: paper  # Results go to results/<run>/.
-targets: [youcook2, analyses, msvd]  # What `snakemake` makes when no target is named.
+targets: [youcook2, msvd, page]  # What `snakemake` makes when no target is named.
 seed: 0  # Decides the folds and everything random in training.
 
 data: null  # A folder of files that you already have. They are used as they are, and never written to.
@@ -13,12 +13,45 @@ shards: 16  # Jobs for each per-video stage.
 average: segments  # Scores are averaged over `segments`, as in the papers, or over `videos`, as in older work.
 threads_per_training: 1  # These networks are small: one run for each core is faster than sharing cores.
 
+# Keys, cookies and proxies are given by environment variables, never here: see docs/download.md.
 download:
-  media: true  # Fetch videos and images. If false, models that need missing ones are shown as not run.
+  media: true  # Fetch videos and images, and ask YouTube. If false, models that need missing ones are shown as not run.
+  min_side: 224  # Of YouTube's sizes, take the smallest whose shorter side has this many pixels.
+  videos_an_hour: 300  # About what YouTube allows one address.
+  waits: [60, 300, 1200]  # Seconds to back off after a rate limit, before stopping with the rest pending.
+  allow_pending: false  # Go on without what failed for now. The tables say how many videos were left out.
+  retry_gone: false  # Ask again for what was recorded as gone, for example with cookies.
+  api_quota: 10000  # The Data API's units a day that runs may spend.
 
-speech: {}
+speech:
+  sources: [files, youtube_api, youtube, whisper]  # For each video, the first that has its speech.
+  language: en
+  folders: []  # Where else to look for caption files than beside the videos.
+  whisper:
+    model: openai/whisper-base  # A name on the Hugging Face hub, or a folder.
+    device: cpu  # Or cuda.
 
-features: {}
+features:
+  precision: mixed  # float32; mixed (16 bits where the hardware is fast at it); or fastest (also int8).
+  decoder: pyav  # Or decord, which is refused for all but H.264 in MP4.
+  timeout: 60  # Seconds without progress after which a video counts as hanging.
+  threads: 2  # For each shard. Every two feed the network with one decoder: give a GPU 8 or more.
+
+# The YouCook2 paper's other experiments: see docs/analyses.md.
+analyses:
+  not_objects: [it, them, that, they, mixture]  # Without these, YouCook2-BB's 67 labels are the oracle's 62.
+  examples: 2  # Figure 3 shows this many good, middling and poor captions.
+  min_captions: 10  # Figure 5 shows a word if at least this many scored segments have it in their captions.
+  word_classifier:  # Figure 5's deep averaging networks, one on speech and one on frames.
+    width: 128
+    dropout: 0.3
+    rate: 0.002  # Adam's.
+    l2: 0.0001  # The loss gains l2 / 2 times the squared weights.
+    batch_size: 128
+    steps: 5000
+    evaluate_every: 25  # Steps between checkpoints. The one with the least development loss is kept.
+    patience: 4  # Stop after this many checkpoints without a better one.
+    min_count: 5  # A word is known if the training captions use it this often.
 
 # Settings shared by every model that names one of these captioners. A model's own entry overrides them.
 captioners:
@@ -46,11 +79,44 @@ captioners:
     steps: 100000
     evaluate_every: 500  # Steps between checkpoints, the best of which is kept.
     patience: null  # Stop after this many checkpoints without a better one.
+    average_over: 1  # A checkpoint is a moving average of the weights over this many steps; 1 is none.
     min_count: 5  # A word is known if the training captions use it this often.
     speech_words: 80  # Longer speech is cut.
     unknown_words: keep  # In speech: `keep` them as one marker, or `drop` them.
     sampled_frames: 10  # Drawn from a segment's frames, with replacement.
     object_share: 1.0  # The oracle sees this share of its labels, the most frequent first.
+  lstm:
+    source: vidcap.models.lstm:Lstm
+    inputs: [frames]
+    width: 1000  # Of both LSTM layers.
+    embedding: 1000  # Of a word.
+    dropout: 0  # On the video's vector and on each layer's output.
+    pooling: mean  # Of a clip's frames; or `single`, a different random frame for each description.
+    standardise: false  # Centre and scale the features, by those that the first training sees.
+    min_count: 1  # A word is known if the training captions use it this often.
+    max_words: 20  # Steps for a sentence, its end included. Longer ones are cut.
+    beam: 1  # Sentences kept while captioning. 1 is greedy.
+    optimiser: sgd  # Or `adam`, which ignores momentum, clip and halve_every.
+    rate: 0.2  # The authors' 0.01, on a loss that they multiply by 20.
+    fine_tuning_factor: 0.1  # Multiplies the rate of a model with `pretrain`.
+    momentum: 0.9
+    clip: 0.5  # The gradient's greatest norm: the authors' 10, over 20.
+    halve_every: 20000  # Steps between halvings of the rate.
+    batch_size: 100  # Sentences.
+    sentences_together: 5  # Those of one clip are drawn this many at a time, and share work.
+    steps: 60000  # 0 takes the pretrained model as it is.
+    evaluate_every: 500  # Steps between checkpoints, the best of which is kept.
+    patience: null  # Stop after this many checkpoints without a better one.
+    dev_limit: 1000  # A checkpoint is scored on at most this many development clips or images.
+  factor_graph:
+    source: vidcap.models.factor_graph:FactorGraph
+    inputs: [frames]
+    min_clips: 5  # A subject, verb, object or place gets a classifier if it labels this many training clips.
+    bigrams: true  # Weigh the classifiers' confidences by how the words go together. HVC does not.
+    outside_weight: 0.25  # The share of those bigrams that comes from the `pretrain` text.
+  outside_text:
+    source: vidcap.models.factor_graph:OutsideText
+    inputs: []
 
 datasets:
   youcook2:
@@ -58,8 +124,12 @@ datasets:
     folds: 10  # Random 80/10/10 splits by video, or `official`.
     speech: transcribe  # From the sources under `speech`; or `ready_made`, the VALUE benchmark's.
     features:
-      backbone: resnet34
-      frames: 512  # Evenly spaced over the video.
+      backbone: resnet34  # Or alexnet, or any model of timm.
+      weights: null  # A local state dict to use in place of the published weights.
+      frames: 512  # Evenly spaced over the video. Set one of these three.
+      every: null  # Every so many frames.
+      fps: null  # So many frames a second.
+      folder_fps: null  # The rate at which folders of frames were saved.
       released: false  # Take YouCook2's own ResNet34 features, and extract none.
     # The rows of the tables, in order. `inputs` is [speech] and `tables` is [captioning] unless given.
     # Set a model to null to leave it out. docs/extending.md shows how to add one.
@@ -86,3 +156,38 @@ datasets:
         tables: [sweep]
         folds: 1
         sweep: {object_share: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9]}
+  msvd:
+    reader: vidcap.datasets.msvd:Msvd
+    folds: official  # 1,200 training, 100 development and 670 test clips.
+    features:
+      backbone: alexnet  # Its fc7 layer. The image data sets must use the same one.
+      every: 10  # One frame in so many.
+    # Each is fitted once on its `corpora`, and shared by the models that name it under `pretrain`.
+    pretrainings:
+      flickr: {captioner: lstm, corpora: [flickr30k]}
+      coco: {captioner: lstm, corpora: [coco]}
+      coco+flickr: {captioner: lstm, corpora: [coco, flickr30k]}
+      text: {captioner: outside_text, corpora: [flickr30k]}
+    # `svo` is the paper's Tables 1 and 2, `captioning` its Table 3 and `frames` its Table 5.
+    models:
+      HVC: {captioner: factor_graph, bigrams: false, tables: [svo]}
+      FGM: {captioner: factor_graph, pretrain: text, tables: [svo, captioning]}
+      LSTM_flickr: {captioner: lstm, pretrain: flickr, steps: 0, tables: [svo]}
+      LSTM_coco: {captioner: lstm, pretrain: coco, steps: 0, tables: [svo]}
+      LSTM-YT: {captioner: lstm, tables: [svo, captioning]}
+      LSTM-YT_flickr: {captioner: lstm, pretrain: flickr, tables: [svo, captioning]}
+      LSTM-YT_coco: {captioner: lstm, pretrain: coco, tables: [svo, captioning]}
+      LSTM-YT_coco+flickr: {captioner: lstm, pretrain: coco+flickr, tables: [svo, captioning]}
+      LSTM-frame_flickr: {captioner: lstm, pooling: single, pretrain: flickr, steps: 0, tables: [svo, frames]}
+      LSTM-frame_coco: {captioner: lstm, pooling: single, pretrain: coco, steps: 0, tables: [svo, frames]}
+      LSTM-YT-frame_flickr: {captioner: lstm, pooling: single, pretrain: flickr, tables: [svo, frames]}
+      LSTM-YT-frame_coco: {captioner: lstm, pooling: single, pretrain: coco, tables: [svo, frames]}
+      LSTM-YT-frame_coco+flickr: {captioner: lstm, pooling: single, pretrain: coco+flickr, tables: [svo, frames]}
+  coco:
+    reader: vidcap.datasets.coco:Coco
+    folds: official  # COCO 2014's training and validation images.
+    features: {backbone: alexnet, every: 10}
+  flickr30k:
+    reader: vidcap.datasets.flickr30k:Flickr30k
+    folds: official  # 1,000 images are held out.
+    features: {backbone: alexnet, every: 10}

@@ -1,7 +1,13 @@
 # Every stage of both papers, on a small synthetic corpus.
 run: demo
-synthetic: {videos: 40}
+synthetic: {videos: 40, clips: 36, images: 18}
 shards: 1
+
+speech:
+  sources: [files]
+
+features:
+  precision: fastest
 
 captioners:
   transformer:
@@ -11,6 +17,18 @@ captioners:
     steps: 200
     evaluate_every: 50
     sampled_frames: 2
+  lstm:
+    width: 48
+    embedding: 24
+    standardise: true
+    optimiser: adam
+    rate: 0.01
+    fine_tuning_factor: 0.5
+    batch_size: 30
+    steps: 90
+    evaluate_every: 30
+  factor_graph:
+    min_clips: 2
 
 datasets:
   youcook2:
@@ -19,3 +37,9 @@ datasets:
     models:
       Oracle-share: {sweep: {object_share: [0.5]}}
       AT+Oracle-share: {sweep: {object_share: [0.5]}}
+  msvd:
+    features: {backbone: resnet34}
+  coco:
+    features: {backbone: resnet34}
+  flickr30k:
+    features: {backbone: resnet34}

@@ -8,7 +8,7 @@ properties:
     not: {const: reference}  # results/reference/ holds the published results.
   targets:
     type: array
-    items: {enum: [youcook2, analyses, msvd, page, videos, transcripts, features, baselines, train, tables, figures]}
+    items: {enum: [youcook2, analyses, msvd, page]}
   seed: {type: integer, minimum: 0}
   data: {type: [string, "null"]}
   downloads: {type: string, minLength: 1}
@@ -23,11 +23,11 @@ properties:
   shards: {$ref: "#/$defs/count"}
   threads_per_training: {$ref: "#/$defs/count"}
   average: {enum: [segments, videos]}
-  download: {type: object}
-  speech: {type: object}
-  features: {type: object}
+  download: {$ref: download.schema.yaml}
+  speech: {$ref: speech.schema.yaml}
+  features: {$ref: features.schema.yaml}
   human: {type: object}
-  analyses: {type: object}
+  analyses: {$ref: analyses.schema.yaml}
   captioners:
     type: object
     additionalProperties:
@@ -51,7 +51,7 @@ properties:
           then: {const: official}
           else: {$ref: "#/$defs/count"}
         speech: {enum: [transcribe, ready_made, null]}
-        features: {type: object}
+        features: {$ref: "features.schema.yaml#/$defs/sampling"}
         models: {$ref: "#/$defs/models"}
         pretrainings: {$ref: "#/$defs/models"}
 

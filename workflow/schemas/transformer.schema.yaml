@@ -11,6 +11,7 @@ properties:
   steps: {type: integer, minimum: 1}
   evaluate_every: {type: integer, minimum: 1}
   patience: {type: [integer, "null"], minimum: 1}
+  average_over: {type: integer, minimum: 1}
   min_count: {type: integer, minimum: 1}
   speech_words: {type: integer, minimum: 1}
   unknown_words: {enum: [keep, drop]}

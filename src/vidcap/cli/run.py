@@ -28,7 +28,7 @@ def snakemake_arguments(preset: str, given: list[str]) -> list[str]:
         given = given if flags else [*given, CONFIGFILE[0]]
         given.insert(flags[-1] + 1 if flags else len(given), str(PRESETS / f"{preset}.yaml"))
     has_cores = any(each.startswith(("-c", "--cores", "-j", "--jobs")) for each in given)
-    return ["--snakefile", str(PROJECT / "Snakefile"), *([] if has_cores else ["--cores", "all"]), *given]
+    return ["--snakefile", str(PROJECT / "Snakefile"), *given, *([] if has_cores else ["--cores", "all"])]
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -67,8 +67,9 @@ def assemble(
     }
     said = restore(speech, "speech") if speech else {"speech": {}, "sources": {}, "failed": {}}
     unreadable, features = frame_coverage(frames) if frames else ({}, None)
-    for name, reason in (*unreadable.items(), *said["failed"].items()):
-        left_out.setdefault(name, {"state": "unreadable", "reason": reason})
+    for state, reasons in (("unreadable", unreadable), ("without speech", said["failed"])):
+        for name, reason in reasons.items():
+            left_out.setdefault(name, {"state": state, "reason": reason})
     kept = [
         replace(segment, speech=said["speech"].get(segment.id, segment.speech))
         for segment in annotated

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from vidcap.demo import youcook2
+from vidcap.demo import msvd, youcook2
 from vidcap.files import whole
 
 # Each writer takes the file's path, the seed and the `synthetic` sizes.
-WRITERS = {**youcook2.WRITERS}
+WRITERS = {**youcook2.WRITERS, **msvd.WRITERS}
 
 
 def generate(target: Path, name: str, seed: int, sizes: Mapping[str, int]) -> None:

@@ -17,7 +17,7 @@ DESCRIPTION, WEIGHTS = "model.json", "weights.safetensors"
 
 def save_model(folder: Path, state: State, **description: Any) -> None:
     arrays = {
-        key: np.ascontiguousarray(value) for key, value in state.items() if isinstance(value, np.ndarray)
+        key: np.asarray(value, order="C") for key, value in state.items() if isinstance(value, np.ndarray)
     }
     rest = {key: value for key, value in state.items() if key not in arrays}
     with whole(folder) as scratch:

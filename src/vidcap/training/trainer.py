@@ -37,6 +37,7 @@ class Schedule:
     batch_size: int
     evaluate_every: int
     patience: int | None = None  # Stop after this many evaluations without a better one.
+    average_over: int = 1  # Evaluate and keep a moving average of the weights over about so many steps.
 
 
 def new_network(build: Callable[[], nn.Module], seed: int) -> Any:
@@ -63,26 +64,28 @@ def train(
 ) -> State:
     """Leave the network at its best evaluation (higher is better); return its weights and `curve`."""
     weights = network.state_dict()
-    best = {name: tensor.clone() for name, tensor in weights.items()}
-    kept = {f"now:{name}": tensor for name, tensor in weights.items()}
-    kept |= {f"best:{name}": tensor for name, tensor in best.items()}
+    best = _clone(weights)
+    average = _clone(weights) if schedule.average_over > 1 else {}
+    groups = {"now": weights, "best": best, "average": average}
+    kept = {f"{group}:{name}": each for group, tensors in groups.items() for name, each in tensors.items()}
     kept |= {f"{name}:{at}": each for name, group in optimiser.state.items() for at, each in enumerate(group)}
     curve = _resume(job.checkpoint, kept)
     first = step = curve[-1]["step"] if curve else 0
     began = saved = shown = time.monotonic()
     with _denormals_flushed():
         while step < schedule.steps and not _has_stalled(curve, schedule.patience):
-            steps = range(step, min(step + schedule.evaluate_every, schedule.steps))
             network.train()
-            losses = [
-                train_step(optimiser, loss, examples, schedule.batch_size, job.seed, at) for at in steps
-            ]
-            step = steps.stop
+            losses = []
+            for _ in range(min(schedule.evaluate_every, schedule.steps - step)):
+                losses.append(train_step(optimiser, loss, examples, schedule.batch_size, job.seed, step))
+                step += 1
+                for name, tensor in average.items():
+                    tensor.lerp_(weights[name], 1 / min(step, schedule.average_over))
             network.eval()
-            with torch.inference_mode():
+            with _swapped(weights, average), torch.inference_mode():
                 curve.append({"step": step, "loss": float(torch.stack(losses).mean()), "dev": evaluate()})
-            if best_point(curve) is curve[-1]:
-                _copy(weights, best)
+                if best_point(curve) is curve[-1]:
+                    _copy(weights, best)
             now = time.monotonic()
             if job.checkpoint and now - saved >= SECONDS_BETWEEN_CHECKPOINTS:
                 _save(job.checkpoint, kept, curve)
@@ -136,9 +139,21 @@ def _denormals_flushed() -> Iterator[None]:
         torch.set_flush_denormal(False)
 
 
+@contextmanager
+def _swapped(weights: dict[str, Tensor], others: dict[str, Tensor]) -> Iterator[None]:
+    own = _clone({name: weights[name] for name in others})
+    _copy(others, weights)
+    yield
+    _copy(own, weights)
+
+
+def _clone(tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+    return {name: tensor.clone() for name, tensor in tensors.items()}
+
+
 def _copy(source: dict[str, Tensor], target: dict[str, Tensor]) -> None:
-    for name, tensor in target.items():
-        tensor.copy_(source[name])
+    for name, tensor in source.items():
+        target[name].copy_(tensor)
 
 
 def _save(checkpoint: Path, tensors: dict[str, Tensor], curve: list[dict[str, Any]]) -> None:

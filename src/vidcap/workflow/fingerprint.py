@@ -19,14 +19,18 @@ def stage(source: str, version: int | None = None) -> tuple[str, str]:
 @cache
 def fingerprint(source: str) -> str:
     """A hash of a module and the project's modules that it imports, blind to comments and formatting."""
+    return digest(sorted(_examine(path)[0] for path in reachable(source)))[:16]
+
+
+def reachable(source: str) -> set[Path]:
     waiting = [source_file(source.rpartition(":")[0])]
-    hashes: dict[Path, str] = {}
+    found: set[Path] = set()
     while waiting:
         path = waiting.pop()
-        if path not in hashes:
-            hashes[path], imported = _examine(path)
-            waiting += imported
-    return digest(sorted(hashes.values()))[:16]
+        if path not in found:
+            found.add(path)
+            waiting += _examine(path)[1]
+    return found
 
 
 @cache

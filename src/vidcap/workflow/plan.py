@@ -5,9 +5,13 @@ from typing import Any
 
 from vidcap import plugins
 from vidcap.datasets.base import Dataset
+from vidcap.report.table import FORMATS
 from vidcap.training.folds import OFFICIAL
 from vidcap.workflow.rows import Model, models_of
 from vidcap.workflow.sources import Sources
+
+PAPER_DATASETS = ("youcook2", "msvd")  # These have target rules of their own.
+ANALYSIS_TABLES = ("video_only", "oracle", "sweep")
 
 
 class Plan:
@@ -69,7 +73,8 @@ class Plan:
             parts["speech"] = {"ready_made": "ready_made_speech.json", "transcribe": "speech.json"}[speech]
         if self.has_frames(dataset):
             parts["frames"] = "frames.h5"
-        if speech == "transcribe" or ("frames" in parts and not self.uses_released_features(dataset)):
+        extracts = "frames" in parts and not self.uses_released_features(dataset)
+        if extracts or (speech == "transcribe" and self.uses_youtube(dataset)):
             parts["manifest"] = "videos.json"
         return {part: self.file(dataset, name) for part, name in parts.items()}
 
@@ -79,11 +84,11 @@ class Plan:
         return folds if model is None else folds[: self.models[dataset][model].folds]
 
     def why_not_run(self, dataset: str, model: Model) -> str | None:
-        corpora = self.pretrainings[dataset][model.pretrain].corpora if model.pretrain else []
-        missing = [name for name in (dataset, *corpora) if not self.has_frames(name)]
-        if "frames" in model.inputs and missing:
-            return f"no videos, images or frame features of {' or '.join(missing)}"
-        return None
+        watched = [dataset] if "frames" in model.inputs else []
+        if model.pretrain and "frames" in (pretraining := self.pretrainings[dataset][model.pretrain]).inputs:
+            watched += pretraining.corpora
+        missing = [name for name in watched if not self.has_frames(name)]
+        return f"no videos, images or frame features of {' or '.join(missing)}" if missing else None
 
     def rows(self, dataset: str, table: str | None = None) -> dict[str, str | None]:
         """A table's models in order, each with the reason why it is not run, if any."""
@@ -128,6 +133,40 @@ class Plan:
 
     def scores(self, dataset: str, table: str) -> list[str]:
         return [self.file(dataset, f"scores/{model}.json") for model in self.runnable(dataset, table)]
+
+    def tables(self, dataset: str, names: list[str]) -> list[str]:
+        wanted = names if dataset in self.datasets else []
+        return [self.file(dataset, f"tables/{name}.{suffix}") for name in wanted for suffix in FORMATS]
+
+    def own_datasets(self) -> list[str]:
+        return [name for name, models in self.models.items() if models and name not in PAPER_DATASETS]
+
+    def parts(self, part: str) -> list[str]:
+        """One of `segment_parts`, for each data set that the configured targets use."""
+        wanted = self._wanted_models()
+        corpora = [
+            self.pretrainings[name][model.pretrain].corpora for name, model in wanted if model.pretrain
+        ]
+        used = {name for name, _ in wanted}.union(*corpora)
+        return [parts[part] for parts in map(self.segment_parts, sorted(used)) if part in parts]
+
+    def wanted_predictions(self, neural: bool) -> list[str]:
+        return [
+            file
+            for dataset, model in self._wanted_models()
+            if ("steps" in model.settings) == neural
+            for file in self.predictions(dataset, model.name)
+        ]
+
+    def _wanted_models(self) -> list[tuple[str, Model]]:
+        """Those that the configured targets call for."""
+        targets = {*self.config["targets"], *self.own_datasets()}
+        return [
+            (dataset, model)
+            for dataset, models in self.models.items()
+            for model in map(models.__getitem__, self.runnable(dataset))
+            if targets & {"analyses" if table in ANALYSIS_TABLES else dataset for table in model.tables}
+        ]
 
     def notes(self, dataset: str) -> list[str]:
         """What every table and figure of a data set must say about its data."""

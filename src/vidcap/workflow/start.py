@@ -1,13 +1,15 @@
 """What is checked and said once Snakemake knows its jobs, before it starts the first."""
 
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from vidcap import plugins
+from vidcap import english, plugins
+from vidcap.evaluation import java
 from vidcap.progress import duration
+from vidcap.workflow.fingerprint import reachable
 
 # Measured with benchmarks/: training runs at about this share of a plain matrix product's speed.
 EFFICIENCY = 0.6
@@ -16,8 +18,15 @@ SPEECH_WORDS, CAPTION_WORDS, VOCABULARY = 33, 10, 900
 SENTENCE_WORDS, SENTENCE_VOCABULARY = 8, 10_000
 
 
-def check_plugins(captioners: Iterable[Mapping[str, Any]]) -> None:
-    """Users' own captioners have no schema, so their settings meet their constructors now."""
+def check_needs(stages: Iterable[str], captioners: Sequence[Mapping[str, Any]]) -> None:
+    """Stop now, and not after hours, if a job to come lacks Java or spaCy's model, or has wrong settings."""
+    sources = {*stages, *(description["source"] for description in captioners)}
+    modules = {path for source in sources for path in reachable(source)}
+    if Path(java.__file__) in modules:
+        java.find_java()
+    if Path(english.__file__) in modules and find_spec(english.MODEL) is None:
+        english.english()  # Raises the message that says how to get it.
+    # Users' own captioners have no schema, so their settings meet their constructors.
     for description in captioners:
         if not description["source"].startswith("vidcap."):
             plugins.build(description)
@@ -30,7 +39,7 @@ def training_forecast(captioners: Iterable[Mapping[str, Any]], cores: int) -> st
     seconds = max(sum(trainings) / cores, max(trainings)) / (EFFICIENCY * _operations_a_second())
     return (
         f"Training {len(trainings)} networks should take about {duration(seconds)} on {cores} cores like this "
-        "machine's; less with early stopping or a GPU. `vidcap run --preset laptop` is the short protocol."
+        "machine's; less with early stopping or a GPU."
     )
 
 
@@ -50,6 +59,7 @@ def _operations(description: Mapping[str, Any]) -> float:
 
 
 def _operations_a_second() -> float:
+    import numpy as np
     from threadpoolctl import threadpool_limits
 
     matrix = np.ones((512, 512), dtype=np.float32)

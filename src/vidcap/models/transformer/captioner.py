@@ -36,6 +36,7 @@ class Transformer(Captioner):
     steps: int
     evaluate_every: int
     patience: int | None
+    average_over: int
     min_count: int
     speech_words: int
     unknown_words: str
@@ -54,15 +55,15 @@ class Transformer(Captioner):
             Adam(network.parameters(), self.rate, self.l2),
             loss,
             examples,
-            lambda: rouge_l(_decode(network, state, dev_sources), dev),
-            Schedule(self.steps, self.batch_size, self.evaluate_every, self.patience),
+            lambda: rouge_l(decode(network, state, dev_sources), dev),
+            Schedule(self.steps, self.batch_size, self.evaluate_every, self.patience, self.average_over),
             job,
         )
         return {**state, "dev_rouge_l": best_point(state["curve"])["dev"]}
 
     def caption(self, state: State, segments: Sequence[Segment]) -> list[str]:
         network = stored_network(partial(self.network, state), state)
-        return _decode(network, state, self._fixed_sources(state, segments))
+        return decode(network, state, self._fixed_sources(state, segments))
 
     def survey(self, segments: Sequence[Segment]) -> State:
         """The words, objects and frames of the training segments."""
@@ -133,7 +134,7 @@ def _standardise_frames(network: Network, segments: Sequence[Segment]) -> None:
     network.frame_scale.fill_(float(np.sqrt(middles.var(0).mean())) or 1.0)
 
 
-def _decode(network: Network, state: State, sources: Sequence[Source]) -> list[str]:
+def decode(network: Network, state: State, sources: Sequence[Source]) -> list[str]:
     vocabulary = Vocabulary(state["vocabulary"])
     order = by_length(sources)
     captions = [""] * len(sources)

@@ -1,0 +1,79 @@
+"""The peer of benchmarks/transformer.py: AT as it is usually written, on torch's own nn.Transformer."""
+
+import torch
+from torch import nn
+from torch.nn import functional
+from torch.nn.utils.rnn import pad_sequence
+
+from vidcap.models.transformer.network import sinusoids
+from vidcap.text import Vocabulary
+
+PAD = -1
+
+
+class Stock(nn.Module):
+    def __init__(self, words, model):
+        super().__init__()
+        self.width, self.smoothing = model.width, model.label_smoothing
+        self.embedding = nn.Embedding(words, model.width)
+        nn.init.normal_(self.embedding.weight, std=model.width**-0.5)
+        self.dropout = nn.Dropout(model.dropout)
+        self.positions = sinusoids(128, model.width)
+        self.transformer = nn.Transformer(
+            model.width,
+            model.heads,
+            model.layers,
+            model.layers,
+            model.width,
+            model.dropout,
+            batch_first=True,
+            norm_first=True,
+        )
+        self.optimiser = torch.optim.Adam(self.parameters(), model.rate, (0.9, 0.98), weight_decay=model.l2)
+
+    def embed(self, words):
+        scaled = self.embedding(words.clamp(min=0)) * self.width**0.5
+        return self.dropout(scaled + self.positions[: words.shape[1]])
+
+    def encode(self, sources):
+        words = padded([source.words for source in sources])
+        return self.transformer.encoder(self.embed(words), src_key_padding_mask=words == PAD), words == PAD
+
+    def logits(self, memory, padding, given):
+        future = nn.Transformer.generate_square_subsequent_mask(given.shape[1])
+        states = self.transformer.decoder(
+            self.embed(given), memory, future, memory_key_padding_mask=padding, tgt_is_causal=True
+        )
+        return states @ self.embedding.weight.T
+
+    def step(self, batch):
+        sources, captions = zip(*batch, strict=True)
+        given = padded([[Vocabulary.START, *caption] for caption in captions])
+        wanted = padded([[*caption, Vocabulary.END] for caption in captions])
+        logits = self.logits(*self.encode(sources), given).flatten(0, 1)
+        loss = functional.cross_entropy(
+            logits, wanted.flatten(), ignore_index=PAD, label_smoothing=self.smoothing
+        )
+        self.optimiser.zero_grad()
+        loss.backward()
+        self.optimiser.step()
+
+    @torch.no_grad()
+    def decode(self, sources, longest):
+        memory, padding = self.encode(sources)
+        words = torch.full((len(sources), 1), Vocabulary.START)
+        while words.shape[1] <= longest and not (words == Vocabulary.END).any(1).all():
+            logits = self.logits(memory, padding, words)[:, -1]
+            logits[:, [Vocabulary.UNKNOWN, Vocabulary.START]] = -torch.inf
+            words = torch.cat([words, logits.argmax(-1, keepdim=True)], 1)
+        return words[:, 1:].tolist()
+
+
+def padded(rows):
+    return pad_sequence([torch.tensor(row) for row in rows], batch_first=True, padding_value=PAD)
+
+
+def bucketed(examples, size):
+    """Batches of like speech length and, within that, like caption length."""
+    ordered = sorted(examples, key=lambda example: (len(example[0].words), len(example[1])))
+    return [ordered[start : start + size] for start in range(0, len(ordered) - size + 1, size)]

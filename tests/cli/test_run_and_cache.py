@@ -1,0 +1,35 @@
+import pytest
+
+from vidcap.cache import entry
+from vidcap.cli import main
+from vidcap.cli.run import PRESETS, snakemake_arguments
+
+DEMO = str(PRESETS / "demo.yaml")
+
+
+@pytest.mark.parametrize(
+    ("preset", "given", "expected"),
+    [
+        ("paper", ["msvd"], ["msvd", "--cores", "all"]),
+        ("demo", ["-c2", "tables"], ["-c2", "tables", "--configfile", DEMO]),
+        ("demo", ["-j1", "--configfile=my.yaml"], ["-j1", "--configfile", DEMO, "my.yaml"]),
+    ],
+)
+def test_the_preset_comes_before_the_users_own_settings(preset, given, expected):
+    assert snakemake_arguments(preset, given)[2:] == expected
+
+
+def test_clearing_a_stage_touches_nothing_else(tmp_path, capsys):
+    files = [
+        entry(tmp_path, "features", "a"),
+        entry(tmp_path, "videos", "a"),
+        tmp_path / "thesis" / "ab" / "draft",
+    ]
+    for path in files:
+        path.parent.mkdir(parents=True)
+        path.write_bytes(bytes(1_500_000))
+    main(["cache", "--folder", str(tmp_path), "--clear", "features"])
+    assert capsys.readouterr().out.split() == ["Cleared", "features.", "videos", "1", "files", "1.5", "MB"]
+    with pytest.raises(SystemExit, match="no stage 'thesis'"):
+        main(["cache", "--folder", str(tmp_path), "--clear", "thesis"])
+    assert [path.exists() for path in files] == [False, True, True]

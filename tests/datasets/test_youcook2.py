@@ -1,0 +1,69 @@
+import json
+
+import pytest
+
+from vidcap.datasets.assembly import annotate, assemble
+from vidcap.datasets.youcook2 import ANNOTATIONS, OBJECTS, SPEECH, YouCook2
+from vidcap.errors import VidcapError
+from vidcap.files import restore, sha256_of, store
+from vidcap.manifest import Video, save_manifest
+from vidcap.segments import Segment, load_segments
+
+READER = {"source": "vidcap.datasets.youcook2:YouCook2", "settings": {}}
+STEP = {"id": 0, "segment": [1, 5], "sentence": "stir"}
+
+
+def annotated(folder, database):
+    (folder / "source.json").write_text(json.dumps({"database": database}))
+    annotate([folder / "source.json"], folder / "annotations.json", READER, ["annotations"])
+    return folder / "annotations.json"
+
+
+def video(*steps):
+    return {"subset": "validation", "annotations": list(steps)}
+
+
+def test_the_validation_set_is_what_is_tested_on(tmp_path):
+    segments = load_segments(annotated(tmp_path, {"-a": video(STEP)}))
+    assert segments == [Segment("-a_0", "-a", ("stir",), 1, 5, split="test")]
+
+
+@pytest.mark.parametrize(
+    ("database", "message"),
+    [
+        ({}, "no captioned segments"),
+        ({"a": video(STEP, STEP)}, "'a_0' is used twice"),
+        ({"a": video({**STEP, "sentence": "..."})}, "with words"),
+        ({"a": video({**STEP, "segment": [5, 1]})}, "ends before it starts"),
+        ({"a": video({"id": 0})}, "not laid out as YouCook2"),
+    ],
+)
+def test_faulty_annotations_are_named(tmp_path, database, message):
+    with pytest.raises(VidcapError, match=rf"source\.json.*{message}"):
+        annotated(tmp_path, database)
+
+
+def test_videos_that_cannot_be_used_are_left_out_and_counted(tmp_path):
+    files = {name: tmp_path / f"{name}.json" for name in ("segments", "coverage", "speech", "manifest")}
+    save_manifest(files["manifest"], {"a": Video("ok"), "b": Video("gone", "private"), "c": Video("ok")})
+    store(
+        files["speech"],
+        "speech",
+        {"speech": {"a_0": "hi"}, "sources": {"a": "local"}, "failed": {"c": "cut"}},
+    )
+    assemble(annotated(tmp_path, dict.fromkeys("abc", video(STEP))), **files)
+    assert [(each.id, each.speech) for each in load_segments(files["segments"])] == [("a_0", "hi")]
+    coverage = restore(files["coverage"], "coverage")
+    assert (coverage["videos"], coverage["annotated_videos"]) == (1, 3)
+    assert {name: each["state"] for name, each in coverage["left_out"].items()} == {
+        "b": "gone",
+        "c": "without speech",
+    }
+
+
+def test_the_real_files_match_their_pins_and_published_counts(real_data):
+    for source in (ANNOTATIONS, SPEECH, OBJECTS):
+        assert sha256_of(source.find(real_data)) == source.sha256
+    segments = YouCook2().read({"annotations": ANNOTATIONS.find(real_data)})
+    assert len(segments) == 13_829
+    assert len({each.video for each in segments if each.split == "test"}) == 457
