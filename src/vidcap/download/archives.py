@@ -42,8 +42,8 @@ def _check_room(archive: Path, folder: Path, size: int) -> None:
     free = shutil.disk_usage(folder).free
     if size > free:
         raise VidcapError(
-            f"Unpacking {archive} needs {size / 1e9:.1f} GB more, and {folder.parent} has {free / 1e9:.1f} GB "
-            "free. Make room, or set `downloads` to a folder on another disk."
+            f"Unpacking {archive} needs {size / 1e9:.1f} GB more, and {folder.parent} has {free / 1e9:.1f} "
+            "GB free. Make room, or set `downloads` to a folder on another disk."
         )
 
 

@@ -115,7 +115,7 @@ def settle(videos: Mapping[str, Video], what: str, listing: Path, allow_pending:
     cause = Counter(pending.values()).most_common(1)[0][0].rstrip(".")
     ids = " ".join(list(pending)[:IDS_SHOWN]) + (" ..." if len(pending) > IDS_SHOWN else "")
     raise VidcapError(
-        f"{len(pending)} of {len(videos)} {what} are pending: {cause}. Their ids, in full in {listing}: {ids}. "
+        f"{len(pending)} of {len(videos)} {what} are pending: {cause}. Their ids (all in {listing}): {ids}. "
         "What is done is kept: run again to continue, or set `download: {allow_pending: true}` to go on "
         "without them. With `download: {media: false}` only the files in the `data` folder are used."
     )

@@ -123,7 +123,7 @@ class DataApi:
             return Gone(cause)
         variable = credentials.OAUTH_FILE if self.oauth_file else credentials.API_KEY
         return VidcapError(
-            f"The Data API's {cause}. Check {variable}, and that its project has the YouTube Data API enabled."
+            f"The Data API's {cause}. Check {variable}, and that its project has this API enabled."
         )
 
     @cached_property
@@ -150,5 +150,5 @@ def _oauth(path: Path) -> Any:
         return Credentials.from_authorized_user_info(read_json(path))
     except (ValueError, AttributeError):
         raise VidcapError(
-            f"{path} must hold client_id, client_secret and refresh_token. docs/download.md says how to make it."
+            f"{path} must hold client_id, client_secret and refresh_token. See docs/download.md."
         ) from None

@@ -26,7 +26,7 @@ File = os.DirEntry[str]
 
 
 def walk(folder: Path | str, endings: tuple[str, ...]) -> Iterator[File]:
-    """The files with these endings at any depth, in a fixed order. Links are followed, hidden files skipped."""
+    """Files with these endings at any depth, in a fixed order. Links are followed, hidden files skipped."""
     waiting, seen = [str(folder)], set()
     while waiting:
         place = waiting.pop()
@@ -44,7 +44,7 @@ def walk(folder: Path | str, endings: tuple[str, ...]) -> Iterator[File]:
 
 
 def listing(folders: Iterable[str], endings: tuple[str, ...]) -> str:
-    """A hash that changes when such a file is added, removed or replaced. Snakemake sees only the top folder."""
+    """A hash that changes when such a file is added, removed or replaced. Snakemake sees only the top."""
     files = (file for folder in folders if Path(folder).is_dir() for file in walk(folder, endings))
     return digest([(file.path, file.stat().st_size, file.stat().st_mtime_ns) for file in files])[:16]
 

@@ -30,8 +30,9 @@ THROTTLED = re.compile(
     re.IGNORECASE,
 )
 GONE = re.compile(
-    r"private video|video is private|video (is )?(unavailable|not available|no longer available)|been removed|"
-    r"removed by the uploader|been terminated|in your country|confirm your age|members-only|channel's members",
+    r"private video|video is private|video (is )?(unavailable|not available|no longer available)|"
+    r"been removed|removed by the uploader|been terminated|in your country|confirm your age|"
+    r"members-only|channel's members",
     re.IGNORECASE,
 )
 TRACKS_WITHHELD = re.compile(r"subtitles.*PO token|Unable to download API", re.IGNORECASE)
@@ -42,11 +43,14 @@ COOKIE = re.compile(
 log = logging.getLogger(__name__)
 
 
-class Warnings(list[str]):
+class Logger:
     """yt-dlp's logger. Nothing passes through unread, since its lines may quote credentials."""
 
+    def __init__(self, warnings: list[str]) -> None:
+        self.warnings = warnings
+
     def warning(self, message: str) -> None:
-        self.append(_plain(message))
+        self.warnings.append(_plain(message))
 
     def debug(self, message: str) -> None:
         pass
@@ -67,7 +71,7 @@ class YouTube:
             )
         )
         self._turn = FileLock(cache / "youtube.lock")
-        self._warnings = Warnings()
+        self._warnings: list[str] = []
         self._shown: set[str] = set()
         self._next_visit = 0.0
 
@@ -82,10 +86,11 @@ class YouTube:
         from yt_dlp.networking.exceptions import HTTPError, RequestError
 
         options = {
-            "logger": self._warnings,
+            "logger": Logger(self._warnings),
             "color": "never",
             "noprogress": True,
             "noplaylist": True,
+            "allowed_extractors": ["youtube"],
             "cookiefile": _cookies(),
             "proxy": os.environ.get(credentials.PROXY) or None,
             "js_runtimes": {"deno": {}, "node": {}},
@@ -100,7 +105,7 @@ class YouTube:
             "format_sort": [f"+res:{self.settings['min_side']}", "proto", "vcodec:h264", "+abr:48"],
         }
         try:
-            client = YoutubeDL(options, auto_init=False)
+            client = YoutubeDL(options)
             client.urlopen(Request(f"{SITE}/robots.txt", extensions={"timeout": CONNECT_SECONDS})).close()
         except HTTPError:
             pass
@@ -116,7 +121,7 @@ class YouTube:
         time.sleep(max(0, self._next_visit - time.monotonic()))
         self._next_visit = time.monotonic() + 3600 / self.settings["videos_an_hour"]
         self._warnings.clear()
-        with _sorted_failures():
+        with _sorted_failures(self._warnings):
             info = client.extract_info(f"{SITE}/watch?v={name}", ie_key="Youtube", process=False)
         for warning in set(self._warnings) - self._shown:
             self._shown.add(warning)
@@ -142,7 +147,7 @@ class YouTube:
         client.format_selector = client.build_format_selector("bv/b" if shelf is self.videos else "ba/b")
         client.params["paths"] = {"home": str(unfinished.absolute())}
         client.params["outtmpl"]["default"] = "%(format_id)s.%(ext)s"
-        with _sorted_failures():
+        with _sorted_failures(self._warnings):
             done = client.process_ie_result(info, download=True)
         video = shelf.put(name, Path(done["requested_downloads"][0]["filepath"]))
         shutil.rmtree(unfinished)
@@ -164,7 +169,7 @@ class YouTube:
         file = self.tracks.place(name, ".unfinished.json3")
         file.parent.mkdir(parents=True, exist_ok=True)
         file.unlink(missing_ok=True)
-        with _sorted_failures():
+        with _sorted_failures(self._warnings):
             self._client.dl(str(file), spoken[0], subtitle=True)
         try:
             read_captions(file)
@@ -175,7 +180,7 @@ class YouTube:
 
 
 @contextmanager
-def _sorted_failures() -> Iterator[None]:
+def _sorted_failures(warnings: list[str]) -> Iterator[None]:
     """Only a failure that is known to last makes a video gone."""
     from yt_dlp.utils import YoutubeDLError
 
@@ -184,6 +189,11 @@ def _sorted_failures() -> Iterator[None]:
     except YoutubeDLError as error:
         message = _plain(str(error))
         kind = Throttled if THROTTLED.search(message) else Gone if GONE.search(message) else Pending
+        if kind is Pending and (limit := next(filter(THROTTLED.search, reversed(warnings)), None)):
+            kind, message = (
+                Throttled,
+                limit,
+            )  # A refused request is a warning, and the error after it is vague.
         advice = f". Cookies help: set {credentials.COOKIES_FILE}" if "Sign in" in message else ""
         # yt-dlp's own advice names options that this program does not have.
         cause = re.split(r"\.? Use --|; please report|\. It is recommended|\.? You might want", message)[0]

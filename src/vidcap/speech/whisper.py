@@ -108,6 +108,6 @@ def _download(model: str) -> Path:
         return Path(snapshot_download(model, allow_patterns=["*.json", "*.txt", "model*.safetensors"]))
     except (OSError, ValueError) as error:
         raise VidcapError(
-            f"Cannot fetch {model} from the Hugging Face hub ({type(error).__name__}). Check the name and the "
-            "network, or give a folder that holds the model in place of its name."
+            f"Cannot fetch {model} from the Hugging Face hub ({type(error).__name__}). Check the name and "
+            "the network, or give a folder that holds the model in place of its name."
         ) from None
