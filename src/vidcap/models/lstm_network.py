@@ -1,0 +1,138 @@
+"""The two-layer LSTM of Venugopalan et al. (2015), which reads the video and the previous word at every step.
+
+A product with the concatenated input is the sum of a product with each part. So the video is projected once
+for a batch, as is each distinct word; and sentences of one video share the steps in which they agree.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from vidcap.models.lstm_layers import Lookup, Product, Recurrence, WordLoss, advance
+from vidcap.text import Vocabulary
+
+INITIAL_RANGE = 0.08
+
+
+class Network(nn.Module):
+    """Weights are stored as inputs x outputs, the order in which products of few rows are fastest."""
+
+    centre: Tensor
+    scale: Tensor
+
+    def __init__(self, words: int, dimensions: int, embedding: int, width: int, dropout: float = 0.0) -> None:
+        super().__init__()
+        gates = 4 * width
+        self.dropout = nn.Dropout(dropout)
+        self.register_buffer("centre", torch.zeros(dimensions))
+        self.register_buffer("scale", torch.ones(1))
+        self.embedding = _uniform(words, embedding)
+        self.video_to_first = _uniform(dimensions, gates)
+        self.word_to_first = _uniform(embedding, gates)
+        self.first_to_first = _uniform(width, gates)
+        self.first_to_second = _uniform(width, gates)
+        self.second_to_second = _uniform(width, gates)
+        self.second_to_word = _uniform(width, words)
+        self.first_bias, self.second_bias, self.word_bias = (
+            nn.Parameter(torch.zeros(size)) for size in (gates, gates, words)
+        )
+
+    def standardise(self, videos: np.ndarray) -> None:
+        """From now on, move and scale inputs as would give these a mean of 0 and a variance of 1."""
+        vectors = torch.from_numpy(videos).to(self.centre)
+        self.centre.copy_(vectors.mean(dim=0))
+        self.scale.fill_(1 / (float((vectors - self.centre).square().mean().sqrt()) or 1))
+
+    def loss(self, videos: np.ndarray, owners: np.ndarray, sentences: Sequence[Sequence[int]]) -> Tensor:
+        """The mean negative log probability of the sentences' words. Sentence i is of `videos[owners[i]]`."""
+        tree = prefixes(owners, sentences, self.centre.device)
+        distinct, which = tree.last_words.unique(return_inverse=True)
+        inputs = self._from_words(distinct).index_select(0, which)
+        inputs += self._from_videos(videos).index_select(0, tree.owners)
+        first = Recurrence.apply(inputs, self.first_to_first, tree.parents, tree.sizes)
+        second = Recurrence.apply(self._from_first(first), self.second_to_second, tree.parents, tree.sizes)
+        return WordLoss.apply(self._logits(second), tree.rows, tree.words)
+
+    @torch.inference_mode()
+    def search(self, videos: np.ndarray, beam: int, max_words: int) -> list[list[int]]:
+        """The most probable sentence that a beam finds for each vector. A beam of 1 is greedy."""
+        from_videos = self._from_videos(videos)
+        count, device = len(videos), from_videos.device
+        memory = from_videos.new_zeros(4, count * beam, len(self.first_to_first))
+        said = torch.full((count * beam, 1), Vocabulary.START, device=device)
+        scores = from_videos.new_full((count, beam), -torch.inf)
+        scores[:, 0] = 0
+        offsets = beam * torch.arange(count, device=device)[:, None]
+        for length in range(max_words):
+            live = ((said[:, -1] != Vocabulary.END) & scores.flatten().isfinite()).nonzero()[:, 0]
+            if not len(live):
+                break
+            inputs = from_videos[live // beam] + self._from_words(said[live, -1])
+            following, memory[:, live] = self._step(inputs, memory[:, live])
+            following[
+                :, [Vocabulary.UNKNOWN, Vocabulary.START, *([] if length else [Vocabulary.END])]
+            ] = -torch.inf
+            best = following.topk(min(beam, following.shape[1]))
+            # An ended sentence stays in the beam once, at its score.
+            gains = scores.new_full((count * beam, best.values.shape[1]), -torch.inf)
+            gains[:, 0] = 0
+            choices = torch.full_like(gains, Vocabulary.END, dtype=torch.long)
+            gains[live], choices[live] = best
+            scores, picked = (scores.view(-1, 1) + gains).view(count, -1).topk(beam)
+            parents = (offsets + picked // gains.shape[1]).flatten()
+            said = torch.cat([said[parents], choices.view(count, -1).gather(1, picked).view(-1, 1)], dim=1)
+            memory = memory[:, parents]
+        return said[::beam, 1:].tolist()
+
+    def _step(self, inputs: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
+        """The next word's log probabilities, and each layer's new output and cell."""
+        first = advance(inputs.addmm_(memory[0], self.first_to_first), memory[1])
+        second = advance(self._from_first(first[0]).addmm_(memory[2], self.second_to_second), memory[3])
+        return self._logits(second[0]).log_softmax(dim=1), torch.stack([*first, *second])
+
+    def _from_videos(self, videos: np.ndarray) -> Tensor:
+        vectors = (torch.from_numpy(videos).to(self.centre) - self.centre) * self.scale
+        return Product.apply(self.dropout(vectors), self.video_to_first).add_(self.first_bias)
+
+    def _from_words(self, words: Tensor) -> Tensor:
+        return Product.apply(Lookup.apply(words, self.embedding), self.word_to_first)
+
+    def _from_first(self, first: Tensor) -> Tensor:
+        return Product.apply(self.dropout(first), self.first_to_second).add_(self.second_bias)
+
+    def _logits(self, second: Tensor) -> Tensor:
+        return Product.apply(self.dropout(second), self.second_to_word).add_(self.word_bias)
+
+
+class Prefixes(NamedTuple):
+    """A row for each distinct beginning of a sentence of a video, shortest first."""
+
+    sizes: list[int]  # The number of rows of each length.
+    owners: Tensor  # Each row's video,
+    parents: Tensor  # the row that is a word shorter (0 where there is none),
+    last_words: Tensor  # and the word that it adds.
+    rows: Tensor  # For each word of each sentence: the row that predicts it,
+    words: Tensor  # and the word.
+
+
+def prefixes(owners: np.ndarray, sentences: Sequence[Sequence[int]], device: torch.device) -> Prefixes:
+    numbers: dict[tuple[int, int, int], int] = {}
+    running = [(owner, 0, Vocabulary.START) for owner in owners.tolist()]
+    sizes, targets = [], []
+    for time in range(max(map(len, sentences))):
+        before = len(numbers)
+        for at, sentence in enumerate(sentences):
+            if time < len(sentence):
+                row, word = numbers.setdefault(running[at], len(numbers)), sentence[time]
+                running[at] = running[at][0], row, word
+                targets.append((row, word))
+        sizes.append(len(numbers) - before)
+    tables = (torch.tensor(table, device=device).T.contiguous() for table in (list(numbers), targets))
+    return Prefixes(sizes, *(column for table in tables for column in table))
+
+
+def _uniform(*shape: int) -> nn.Parameter:
+    return nn.Parameter(torch.empty(shape).uniform_(-INITIAL_RANGE, INITIAL_RANGE))
