@@ -13,9 +13,12 @@ from vidcap.errors import VidcapError
 from vidcap.files import read_text
 
 SEPARATORS = "\t,;|"
+SELDOM_QUOTED = "\t|"  # Programs write these as they are, so a double quote may be mere text.
 HEADER_WITHIN = 50  # Rows: room for a title and some notes.
 
 Columns = Mapping[str, Sequence[str]]  # Each column's name, with the other names that it goes by.
+
+csv.field_size_limit(2**31 - 1)  # A cell may hold a whole video's speech.
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +56,8 @@ class Row:
 def read_table(path: Path, columns: Columns, optional: Collection[str] = ()) -> Iterator[Row]:
     """The rows below the first line that names all the columns but the optional ones.
 
-    Names match whatever their case, spaces and punctuation; an earlier alias wins over a later one.
+    Names match whatever their case, spaces and punctuation; an earlier alias wins over a later one, and
+    the name itself comes first unless it is among them.
     """
     text = read_text(path)
     found = _find_header(text, columns, optional)
@@ -90,7 +94,6 @@ def _find_header(text: str, columns: Columns, optional: Collection[str]) -> tupl
     """The separator, the header's line number and its cells."""
     lines = ((number, line) for number, line in enumerate(io.StringIO(text), 1) if line.strip())
     for number, line in itertools.islice(lines, HEADER_WITHIN):
-        line = line[: csv.field_size_limit()]
         readings = {each: [cell.strip() for cell in next(_reader(line, each))] for each in SEPARATORS}
         separator = max(
             readings, key=lambda each: (len(_places(readings[each], columns)), len(readings[each]))
@@ -105,7 +108,8 @@ def _places(header: Sequence[str], columns: Columns) -> dict[str, int]:
     names = [_plain(cell) for cell in header]
     places: dict[str, int] = {}
     for name, aliases in columns.items():
-        free = (names.index(each) for each in map(_plain, (name, *aliases)) if each in names)
+        choices = aliases if name in aliases else (name, *aliases)
+        free = (names.index(each) for each in map(_plain, choices) if each in names)
         place = next((each for each in free if each not in places.values()), None)
         if place is not None:
             places[name] = place
@@ -119,26 +123,33 @@ def _plain(name: str) -> str:
 def _records(path: Path, text: str, separator: str, after: int) -> Iterator[tuple[int, list[str]]]:
     """Each record below a line, with the number of its first line."""
     lines = text.split("\n")
-    at = after
-    while at < len(lines):
-        first = at
-        at += 1
-        if '"' not in lines[first]:
-            cells = lines[first].split(separator)
+    while after < len(lines):
+        if '"' not in lines[after]:
+            cells, taken = lines[after].split(separator), 1
         else:
-            rest = (lines[number] + "\n" for number in range(first, len(lines)))
-            reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
-            try:
-                cells = next(reader)
-                at = first + reader.line_num
-            except csv.Error:
-                # Typed text such as `"Hi" he says` is no quoted cell, but an open quote would swallow rows.
-                if lines[first].count('"') % 2:
-                    raise Row(path, at, {}).error(
-                        "a double quote is never closed. Close or delete it."
-                    ) from None
-                cells = next(_reader(lines[first], separator))
-        yield first + 1, [cell.strip() for cell in cells]
+            cells, taken = _quoted(path, lines, after, separator)
+        yield after + 1, [cell.strip() for cell in cells]
+        after += taken
+
+
+def _quoted(path: Path, lines: Sequence[str], first: int, separator: str) -> tuple[list[str], int]:
+    """The cells of a record that has double quotes, and how many lines it takes."""
+    line = lines[first]
+    rest = (lines[number] + "\n" for number in range(first, len(lines)))
+    reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        cells = next(reader)
+    except csv.Error:
+        if separator in SELDOM_QUOTED:
+            return line.split(separator), 1
+        if line.count('"') % 2:
+            raise Row(path, first + 1, {}).error(
+                "a double quote is never closed. Close or delete it."
+            ) from None
+        return next(_reader(line, separator)), 1
+    if separator in SELDOM_QUOTED and reader.line_num > 1 and any(separator in cell for cell in cells):
+        return line.split(separator), 1  # A stray quote would have swallowed the rows below.
+    return cells, reader.line_num
 
 
 def _reader(line: str, separator: str) -> Iterator[list[str]]:

@@ -13,21 +13,10 @@ from vidcap.segments import Segment, load_segments
 from vidcap.tabular import Row, has_header, read_table
 
 # In COCO's annotations, `id` numbers the caption and `image_id` its image.
-IDS = (
-    "segment_id",
-    "image_id",
-    "clip_id",
-    "video_id",
-    "id",
-    "segment",
-    "image",
-    "image_name",
-    "clip",
-    "video",
-)
-TEXTS = ("caption", "captions", "sentence", "description", "text", "comment")
-PREDICTED = ("prediction", "hypothesis", "candidate", *TEXTS)
-TRUE = ("reference", "references", "ground_truth", *TEXTS)
+IDS = ("segment_id", "image_id", "clip_id", "video_id", "id", "segment", "image", "clip", "video", "file")
+TEXTS = ("caption", "captions", "sentence", "description", "text")
+PREDICTED = ("prediction", "hypothesis", "candidate", "output", *TEXTS)
+TRUE = ("reference", "references", "ground_truth", "target", *TEXTS)
 JSON_START = re.compile(r'\s*(\{|\[\s*[\[\]{"])')
 
 log = logging.getLogger(__name__)
@@ -130,22 +119,19 @@ def _field(item: Any, names: Sequence[str]) -> Any:
 
 
 def _from_text(path: Path, texts: Sequence[str]) -> Iterator[Entry]:
-    columns = {IDS[0]: IDS[1:], texts[0]: texts[1:], "model": ("system",)}
-    text = read_text(path)
-    if "\t" not in text or has_header(path, columns, optional=["model"]):
-        for row in read_table(path, columns, optional=["model"]):
-            if not row[IDS[0]]:
-                raise row.error("it has no id. Fill it in, or delete the row.")
-            yield Entry(row[IDS[0]], row[texts[0]], row["model"])
-        return
-    # The MSVD paper's files have no header: an id and a caption, perhaps after a model's name.
-    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    columns = {"id": IDS, texts[0]: texts[1:], "model": ("system",)}
+    lines = [(number, line) for number, line in enumerate(read_text(path).split("\n"), 1) if line.strip()]
     lines = [(number, line) for number, line in lines if not line.startswith("#")]
-    width = 3 if 2 * sum(line.strip().count("\t") > 1 for _, line in lines) > len(lines) else 2
-    for number, line in lines:
-        cells = [cell.strip() for cell in line.split("\t", width - 1)]
+    # The MSVD paper's files have no header: an id and a caption, perhaps after a model's name.
+    width = 3 if 2 * sum(line.strip().count("\t") > 1 for _, line in lines) >= len(lines) else 2
+    rows = [[cell.strip() for cell in line.split("\t", width - 1)] for _, line in lines]
+    numbered = [len(cells) == width and any(map(str.isdigit, cells[-2])) for cells in rows]
+    looks_headed = numbered[:2] == [False, True] and all(numbered[1:])
+    if looks_headed or all(len(cells) == 1 for cells in rows) or has_header(path, columns, ["model"]):
+        for row in read_table(path, columns, optional=["model"]):
+            yield Entry(row.filled("id"), row[texts[0]], row["model"])
+        return
+    for (number, _), cells in zip(lines, rows, strict=True):
         if len(cells) < width:
-            raise Row(path, number, {}).error(
-                f"it needs {width} cells with tabs between, as the others have."
-            )
+            raise Row(path, number, {}).error(f"it needs {width} cells with tabs between, as others have.")
         yield Entry(cells[-2], cells[-1], cells[0] if width == 3 else "")

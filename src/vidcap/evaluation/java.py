@@ -65,11 +65,11 @@ def run_java(jar: str, arguments: Sequence[str], lines: Sequence[str]) -> list[s
     except subprocess.TimeoutExpired as error:
         fault = f"gave no answer in {error.timeout:.0f} s"
     else:
-        answers = done.stdout.decode(errors="replace").split("\n")[:-1]
+        answers = done.stdout.decode(errors="replace").replace("\r\n", "\n").split("\n")[:-1]
         if done.returncode == 0 and len(answers) == len(lines):
             return answers
         said = " ".join((done.stderr or done.stdout).decode(errors="replace").split())[:300]
         fault = f"ended with status {done.returncode} and {len(answers)} of {len(lines)} lines ({said})"
     raise VidcapError(
-        f"Java's {Path(jar).name} {fault}. Check that 2 GB of memory is free, or set JAVA_HOME to another Java."
+        f"Java's {Path(jar).name} {fault}. Check that 2 GB of memory is free, or try another JAVA_HOME."
     )

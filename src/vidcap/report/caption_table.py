@@ -126,7 +126,8 @@ def _cells(results: Mapping[str, ByFold], average: str) -> dict[str, list[Cell]]
     cells: dict[str, list[Cell]] = {model: [] for model in results}
     for index in range(len(METRICS)):
         column = {model: each[:, index].tolist() for model, each in values.items()}
-        comparable = len(column) > 1 and not np.isnan(list(column.values())).any()
+        grid = np.array(list(column.values()))
+        comparable = len(grid) > 1 and grid.shape[1] >= FEWEST_FOLDS and not np.isnan(grid).any()
         best = tied_for_best(column) if comparable else []
         for model, each in column.items():
             cells[model].append(
@@ -164,8 +165,9 @@ def _method(results: Mapping[str, ByFold], average: str) -> Iterator[str]:
     segments, videos = sum(len(each.ids) for each in folds), sum(len(set(each.videos)) for each in folds)
     if len(folds) == 1:
         yield (
-            f"Every row is scored on one fold of {segments:,} test segments from {videos:,} videos, and averaged "
-            f"over {average}. Brackets hold {CONFIDENCE}% intervals from {RESAMPLES:,} resamples of the videos."
+            f"Every row is scored on one fold of {segments:,} test segments from {videos:,} videos, and "
+            f"averaged over {average}. Brackets hold {CONFIDENCE}% intervals from {RESAMPLES:,} resamples of "
+            "the videos."
         )
     else:
         yield (
@@ -173,12 +175,13 @@ def _method(results: Mapping[str, ByFold], average: str) -> Iterator[str]:
             f"scored on the same {segments:,} test segments: about {segments / len(folds):,.0f} a fold, from "
             f"{videos / len(folds):,.0f} videos."
         )
-        if len(results) > 1:
-            few = f" With fewer than {FEWEST_FOLDS} folds no difference can be significant."
+        if len(folds) < FEWEST_FOLDS:
+            yield f"No row is marked as best: the tests need {FEWEST_FOLDS} folds to reach p < {LEVEL}."
+        elif len(results) > 1:
             yield (
-                f"Bold is better than every other row, and underlined is tied for best, at p < {LEVEL} by the "
-                "larger p of Wilcoxon's signed-rank test and the corrected resampled t-test."
-            ) + (few if len(folds) < FEWEST_FOLDS else "")
+                f"Bold is better than every other row, and underlined is tied for best, at p < {LEVEL} by "
+                "the larger p of Wilcoxon's signed-rank test and the corrected resampled t-test."
+            )
     if any(np.isnan(each.statistics).any() for each in folds):
         yield "CIDEr is undefined, since a fold has no two test segments whose references differ."
 
@@ -187,6 +190,6 @@ def _about_writers(writers: ByFold) -> str:
     segments = {name for each in writers.values() for name in each.ids}
     videos = {name for each in writers.values() for name in each.videos}
     return (
-        f"The human estimate is the mean over writers ({len(writers)}), who captioned {len(segments):,} segments "
-        f"of {len(videos):,} videos. These are not the other rows' segments, and CIDEr depends on the sample."
+        f"The human estimate is the mean over writers ({len(writers)}), who captioned {len(segments):,} "
+        f"segments of {len(videos):,} videos. The other rows have other segments, and CIDEr depends on them."
     )

@@ -45,11 +45,11 @@ QUOTED = {
         {
             "CNST": (2.70, 10.3, 21.7, 0.15),
             "Zhou et al. (2018c)": (3.84, 11.6, 27.4, 0.38),
-            "Sun et al. (2019b)": (4.07, 11.0, 27.5, None),
+            "Sun et al. (2019b)": (4.07, 11.0, 27.5, None),  # Our copy of the paper lacks its CIDEr.
             "Sun et al. (2019a)": (4.31, 11.9, 29.5, 0.53),
             HUMAN_ESTIMATE: (15.2, 25.9, 45.1, 3.8),
         },
-        "That table gives CNST's METEOR as 10.3, and its Table 2 as 10.03.",
+        "That table gives CNST's METEOR as 10.3, and Table 2 as 10.03.",
     ),
     ("youcook2", "oracle"): Quoted(
         "Captioning YouCook2 with an oracle object detector",
