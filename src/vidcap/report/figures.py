@@ -11,6 +11,10 @@ from vidcap.files import whole
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#F0E442")
+GREY = "#8A8A8A"
+# Series differ in shape as well as in colour.
+MARKERS = ("o", "s", "^", "D", "v", "P")
+DASHES = ("--", ":", "-.")
 NOTE_CHARACTERS_AN_INCH = 15
 
 matplotlib.rcParams.update(

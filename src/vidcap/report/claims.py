@@ -1,0 +1,125 @@
+"""Testing what a paper says against a run's results."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from vidcap.evaluation.scores import METRICS, Scores
+from vidcap.evaluation.significance import CONFIDENCE, FEWEST_FOLDS, LEVEL, difference_intervals, p_value
+from vidcap.report.results import NotRun, Results
+from vidcap.report.table import Column, Table
+
+VERDICTS = REPRODUCED, NOT_REPRODUCED, NOT_RUN = "reproduced", "not reproduced", "not run"
+METHOD = (
+    f"“Beats” needs a higher score at p < {LEVEL} over the folds, by the larger p of Wilcoxon's test and the "
+    f"corrected resampled t-test; with fewer than {FEWEST_FOLDS} folds, a lead whose {CONFIDENCE}% interval "
+    "over the test videos lies above zero. “Higher” and “lower” compare the figures alone. A claim that the "
+    "data is too small to settle is not reproduced, and its evidence says “inconclusive”."
+)
+
+
+class Finding(NamedTuple):
+    holds: bool
+    evidence: str
+
+
+@dataclass(frozen=True)
+class Claim:
+    section: str
+    statement: str
+    test: str  # What `check` demands, in words.
+    check: Callable[[Results], Finding]
+
+    def judge(self, results: Results) -> tuple[str, str]:
+        """One of VERDICTS, and its evidence."""
+        try:
+            finding = self.check(results)
+        except NotRun as reason:
+            return NOT_RUN, str(reason)
+        return REPRODUCED if finding.holds else NOT_REPRODUCED, finding.evidence
+
+
+def claims_table(judged: Iterable[tuple[Claim, Results]], notes: Sequence[str]) -> Table:
+    keys = ("dataset", "section", "claim", "verdict", "evidence", "test")
+    titles = ("Data set", "Section", "Claim", "Verdict", "Evidence", "Test")
+    rows = [
+        (results.dataset, claim.section, claim.statement, *claim.judge(results), claim.test)
+        for claim, results in judged
+    ]
+    return Table("The papers' claims", map(Column, keys, titles), rows, [*notes, METHOD])
+
+
+def every(findings: Iterable[Finding]) -> Finding:
+    holds, evidence = zip(*findings, strict=True)
+    return Finding(all(holds), "; ".join(evidence))
+
+
+def mean_score(results: Results, model: str, metric: str) -> float:
+    return _defined(
+        np.mean([each.metrics(results.average)[metric] for each in results.folds(model).values()])
+    )
+
+
+def beats(results: Results, model: str, rivals: Sequence[str], metrics: Sequence[str]) -> Finding:
+    """The evidence names, for each metric, the rival against which the model does worst."""
+    leads = {rival: _leads(results, model, rival, metrics) for rival in rivals}
+    closest = {metric: min(rivals, key=lambda rival: leads[rival][metric]) for metric in metrics}
+    findings = []
+    for metric, rival in closest.items():
+        holds, lead, certainty = leads[rival][metric]
+        findings.append(Finding(holds, f"{METRICS[metric]} {lead:+z.2f} against {rival} ({certainty})"))
+    return every(findings)
+
+
+def higher(results: Results, table: str, model: str, rival: str, columns: Sequence[str]) -> Finding:
+    pairs = {key: [results.value(table, name, key) for name in (model, rival)] for key in columns}
+    titles = {column.key: column.title for column in results.tables[table].columns}
+    return every(
+        Finding(first > second, f"{titles[key]}: {model} {first:.2f}, {rival} {second:.2f}")
+        for key, (first, second) in pairs.items()
+    )
+
+
+def _leads(
+    results: Results, model: str, rival: str, metrics: Sequence[str]
+) -> dict[str, tuple[bool, float, str]]:
+    """For each metric: whether the model is surely ahead, by how much, and how sure that is."""
+    ours, theirs = results.folds(model), results.folds(rival)
+    shared = [fold for fold in ours if fold in theirs]
+    if not shared or any(ours[fold].ids != theirs[fold].ids for fold in shared):
+        raise NotRun(f"{model} and {rival} were scored on different segments")
+    sides = [[side[fold] for fold in shared] for side in (ours, theirs)]
+    ranges = None
+    if len(shared) < FEWEST_FOLDS:
+        sides = [[_pooled(folds)] for folds in sides]
+        ranges = difference_intervals(sides[0][0], sides[1][0], results.average)
+    values = [[each.metrics(results.average) for each in folds] for folds in sides]
+    leads = {}
+    for metric in metrics:
+        first, second = ([each[metric] for each in side] for side in values)
+        lead = _defined(np.mean(first) - np.mean(second))
+        if ranges:
+            low, high = ranges[metric]
+            sure, certainty = low > 0 or high < 0, f"{low:+z.2f} to {high:+z.2f}"
+        else:
+            p = p_value(first, second)
+            sure, certainty = p < LEVEL, f"p = {p:.2g}"
+        leads[metric] = sure and lead > 0, lead, certainty if sure else f"{certainty}, inconclusive"
+    return leads
+
+
+def _pooled(folds: Sequence[Scores]) -> Scores:
+    """A video that several folds test is resampled as one."""
+    ids, videos = (
+        [name for each in folds for name in each.ids],
+        [name for each in folds for name in each.videos],
+    )
+    return Scores(ids, videos, np.vstack([each.statistics for each in folds]))
+
+
+def _defined(score: np.floating) -> float:
+    if np.isnan(score):
+        raise NotRun("CIDEr is undefined on so few test segments")
+    return float(score)

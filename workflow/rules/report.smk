@@ -1,0 +1,43 @@
+from functools import cache
+
+from vidcap.report.contents import Contents
+
+
+report: "../report/workflow.rst"
+
+
+# Put off until every target rule is defined.
+contents = cache(
+    lambda: Contents(
+        plan,
+        {rule.name: list(rule.input) for rule in workflow.rules if not rule.output},
+        workflow.dag_settings.targets,
+    )
+)
+
+
+rule write_page:
+    input:
+        files=lambda w: contents().wanted,
+    output:
+        page=report(f"{RESULTS}/index.html", category="Report", labels={"name": "the whole report"}),
+        tables=marked(f"{RESULTS}/claims", FORMATS, "csv", "Report", None, "claims"),
+    log:
+        f"{LOGS}/page.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        stage=stage("vidcap.report.page:write_page"),
+        earlier=lambda w: contents().earlier,
+        code=lambda w: contents().stamp(),
+        datasets=lambda w: contents().datasets(),
+        settings=lambda w: contents().settings(),
+    script:
+        SCRIPT
+
+
+rule page:
+    input:
+        f"{RESULTS}/index.html",
+    localrule: True
