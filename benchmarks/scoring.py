@@ -65,10 +65,11 @@ def load(data: Path, name: str) -> Iterator[tuple[str, str, tuple[str, ...]]]:
     return ((each.id, predictions[each.id], each.captions) for each in read_references(data / theirs))
 
 
-def measure(command: list[str | Path], **environment: str) -> tuple[dict[str, float], float]:
-    began = time.perf_counter()
+def measure(command: list[str | Path], **environment: str) -> tuple[dict[str, float], float, float]:
+    """Its scores, its seconds, and its seconds of processor time with those of its Java processes."""
+    began, before = time.perf_counter(), os.times()
     done = subprocess.run(command, capture_output=True, check=True, env=os.environ | environment)
-    return json.loads(done.stdout), time.perf_counter() - began
+    return json.loads(done.stdout), time.perf_counter() - began, sum(os.times()[2:4]) - sum(before[2:4])
 
 
 def main() -> None:
@@ -85,16 +86,20 @@ def main() -> None:
             files[0].write_text(json.dumps({key: [text] for key, text, _ in corpus}))
             files[1].write_text(json.dumps({key: texts for key, _, texts in corpus}))
             if not rows:
-                _, first = measure(ours, XDG_CACHE_HOME=folder)
-                notes.append(f"The first run on a machine, which builds the index: {first:.1f} s on {name}.")
-            found, seconds = measure(ours, XDG_CACHE_HOME=folder)
-            expected, peer_seconds = measure([sys.executable, "-c", PEER, *files])
+                _, first, cpu = measure(ours, XDG_CACHE_HOME=folder)
+                notes.append(
+                    f"A first run, which builds the index: {first:.1f} s ({cpu:.1f} CPU s) on {name}."
+                )
+            found, seconds, cpu = measure(ours, XDG_CACHE_HOME=folder)
+            expected, peer, peer_cpu = measure([sys.executable, "-c", PEER, *files])
             gap = max(abs(found[metric] - expected[metric]) for metric in METRICS)
             sizes = len(corpus), sum(len(texts) for *_, texts in corpus)
-            rows.append([INPUTS[name], *sizes, seconds, peer_seconds, peer_seconds / seconds, f"{gap:.0e}"])
+            rows.append([INPUTS[name], *sizes, seconds, peer, peer / seconds, cpu, peer_cpu, f"{gap:.0e}"])
+            print(*rows[-1], file=sys.stderr)
             if gap > 1e-9:
                 sys.exit(f"The scores of {name} differ: {found} and {expected}")
-    titles = "Input", "Ids", "References", "vidcap (s)", "pycocoevalcap (s)", "Speed-up", "Largest difference"
+    titles = ["Input", "Ids", "References", "vidcap (s)", "pycocoevalcap (s)", "Speed-up"]
+    titles += ["vidcap (CPU s)", "pycocoevalcap (CPU s)", "Largest difference"]
     print(Table("Scoring", [Column(title, title, 1) for title in titles], rows, notes).markdown())
 
 

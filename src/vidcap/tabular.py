@@ -63,7 +63,7 @@ def read_table(path: Path, columns: Columns, optional: Collection[str] = ()) -> 
     found = _find_header(text, columns, optional)
     if found is None:
         wanted = ", ".join(
-            f"{name} (or {', '.join(aliases)})" if aliases else name
+            f"{name} (or {', '.join(each for each in aliases if each != name)})" if aliases else name
             for name, aliases in columns.items()
             if name not in optional
         )
@@ -88,6 +88,11 @@ def read_table(path: Path, columns: Columns, optional: Collection[str] = ()) -> 
 def has_header(path: Path, columns: Columns, optional: Collection[str] = ()) -> bool:
     """Whether `read_table` would find these columns, for files that come in several layouts."""
     return _find_header(read_text(path), columns, optional) is not None
+
+
+def read_records(path: Path, separator: str) -> Iterator[tuple[int, list[str]]]:
+    """The line number and the cells of each row that is not empty, for a file without a header."""
+    return ((line, cells) for line, cells in _records(path, read_text(path), separator, 0) if any(cells))
 
 
 def _find_header(text: str, columns: Columns, optional: Collection[str]) -> tuple[str, int, list[str]] | None:

@@ -16,11 +16,12 @@ def saved(tmp_path):
 @pytest.mark.parametrize(
     "text",
     [
-        '[{"image_id": 1, "caption": "stir, well"}, {"image_id": "-b2", "caption": ""}]',
+        '[{"image_id": 1.0, "caption": "stir, well"}, {"image_id": "-b2", "caption": ""}]',
         '\ufeff {"1": "stir, well", "-b2": [""]}',
         '{"1": [{"image_id": 1, "caption": "stir, well"}], "-b2": {"caption": ""}}',
         "My run\r\nVideo ID;Reference;Prediction\r\n1;x;stir, well\r\n;;\r\n-b2;y;\r\n",
         "caption\tid\timage_id\nstir, well\t7\t1\n\t8\t-b2\n",
+        '"1"\t"stir, well"\t\n"-b2"\t""\t\n',
         "# no header\n1\tstir, well\n\n-b2\t\n",
         "beam\t1\tstir, well\nbeam\t-b2\t\n",
     ],

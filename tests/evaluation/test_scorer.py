@@ -50,7 +50,7 @@ def test_scores_are_those_of_pycocoevalcap_with_its_whole_tables(monkeypatch):
 
 
 def test_the_tokenizer_keeps_each_caption_in_its_place():
-    breaks = [f"One{each}two" for each in "\n\r\v\f\x1c\x85\u2028\u2029"]
+    breaks = [f"One{each}two" for each in "\t\0\xa0\n\r\v\f\x1c\x85\u2028\u2029"]
     odd = ["", "\ud83d 🍳 Eggs!", "Don't add 1 1/2 cups (hot).", "İ 番茄", "last"]
     first, second = tokenize([breaks, odd])
     assert first == ["one two"] * len(breaks)

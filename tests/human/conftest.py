@@ -51,7 +51,7 @@ class Study:
             inbox=str(self.folder / task),
             cache=self.folder / "cache",
             predictions=list(self.models.values()),
-            manifest=None if task == "grammar" else self.folder / "videos.json",
+            manifest=self.folder / "videos.json",
         )
         return sorted((self.folder / "pages" / task).iterdir())
 

@@ -7,6 +7,7 @@ from vidcap.errors import VidcapError
 from vidcap.files import store
 from vidcap.human.items import Item, sample
 from vidcap.human.results import fails_gold, grades
+from vidcap.manifest import Video, load_manifest, save_manifest
 
 
 def answer(study, who, /, page=1, honest=True, file=None, **changes):
@@ -99,6 +100,16 @@ def test_faulty_files_are_named(study, changes, message):
 def test_too_many_gold_items(study):
     with pytest.raises(VidcapError, match="only 4 gold items"):
         study.pages("grammar", gold=5)
+
+
+def test_only_videos_at_hand_are_shown(study):
+    videos = load_manifest(study.folder / "videos.json")
+    save_manifest(study.folder / "videos.json", videos | {"-video0": Video("gone")})
+    study.pages("captions")
+    assert {item["video"] for item in study.key("captions")[1][0]} == {"-video1", "-video2"}
+    (study.folder / "clip.avi").unlink()
+    with pytest.raises(VidcapError, match="no video file"):
+        study.pages("captions")
 
 
 def test_a_damaged_video_is_named(study):

@@ -70,8 +70,8 @@ rule human_estimate:
 
 
 rule human:
-    """The pages, and the table of ratings once some have come back."""
-    localrule: True
     input:
         studies.pages(),
         [file for dataset in studies.ratings for file in studies.table(dataset)],
+    """The pages, and the table of ratings once some have come back."""
+    localrule: True

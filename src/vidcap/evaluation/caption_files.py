@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from vidcap.errors import VidcapError
 from vidcap.files import check_header, read_json, read_text
 from vidcap.segments import Segment, load_segments
-from vidcap.tabular import Row, has_header, read_table
+from vidcap.tabular import Row, has_header, read_records, read_table
 
 # In COCO's annotations, `id` numbers the caption and `image_id` its image.
 IDS = ("segment_id", "image_id", "clip_id", "video_id", "id", "segment", "image", "clip", "video", "file")
@@ -105,6 +105,7 @@ def _from_json(path: Path, content: Any, texts: Sequence[str]) -> Iterator[Entry
         named = [(_field(item, IDS), item) for item in (content if isinstance(content, list) else [content])]
     for name, item in named:
         caption = _field(item, texts) if isinstance(item, dict) else item
+        name = int(name) if isinstance(name, float) and name.is_integer() else name
         if not isinstance(name, str | int) or not isinstance(caption, str):
             where = "" if name is None else f" for {name!r}"
             raise VidcapError(
@@ -120,18 +121,21 @@ def _field(item: Any, names: Sequence[str]) -> Any:
 
 def _from_text(path: Path, texts: Sequence[str]) -> Iterator[Entry]:
     columns = {"id": IDS, texts[0]: texts[1:], "model": ("system",)}
-    lines = [(number, line) for number, line in enumerate(read_text(path).split("\n"), 1) if line.strip()]
-    lines = [(number, line) for number, line in lines if not line.startswith("#")]
     # The MSVD paper's files have no header: an id and a caption, perhaps after a model's name.
-    width = 3 if 2 * sum(line.strip().count("\t") > 1 for _, line in lines) >= len(lines) else 2
-    rows = [[cell.strip() for cell in line.split("\t", width - 1)] for _, line in lines]
-    numbered = [len(cells) == width and any(map(str.isdigit, cells[-2])) for cells in rows]
+    rows = {line: cells for line, cells in read_records(path, "\t") if not cells[0].startswith("#")}
+    width = 3 if 2 * sum(any(cells[2:]) for cells in rows.values()) >= len(rows) else 2
+    # A header whose names are unknown would be scored as a caption. Its "id" is the one without a digit.
+    numbered = [len(cells) >= width and any(map(str.isdigit, cells[width - 2])) for cells in rows.values()]
     looks_headed = numbered[:2] == [False, True] and all(numbered[1:])
-    if looks_headed or all(len(cells) == 1 for cells in rows) or has_header(path, columns, ["model"]):
+    if (
+        looks_headed
+        or all(len(cells) == 1 for cells in rows.values())
+        or has_header(path, columns, ["model"])
+    ):
         for row in read_table(path, columns, optional=["model"]):
             yield Entry(row.filled("id"), row[texts[0]], row["model"])
         return
-    for (number, _), cells in zip(lines, rows, strict=True):
+    for line, cells in rows.items():
         if len(cells) < width:
-            raise Row(path, number, {}).error(f"it needs {width} cells with tabs between, as others have.")
-        yield Entry(cells[-2], cells[-1], cells[0] if width == 3 else "")
+            raise Row(path, line, {}).error(f"it needs {width} cells with tabs between, as others have.")
+        yield Entry(cells[width - 2], " ".join(cells[width - 1 :]).strip(), cells[0] if width == 3 else "")

@@ -21,12 +21,13 @@ FPS = 15
 LONGEST_SIDE = 480  # Pixels.
 
 
+def is_watchable(video: Video) -> bool:
+    """Still images and folders of frames are not."""
+    return video.state == "ok" and Path(video.path).is_file() and not is_still(Path(video.path))
+
+
 def clip(segment: Segment, video: Video, cache: Path) -> bytes:
     path = Path(video.path)
-    if video.state != "ok" or not path.is_file() or is_still(path):
-        raise VidcapError(
-            f"People need to watch {segment.video}, but it has no video file. Add one to `data`."
-        )
     kept = entry(cache, "clips", video.identity, segment.start, segment.end, FPS, LONGEST_SIDE, suffix=".mp4")
     if not kept.is_file():
         try:

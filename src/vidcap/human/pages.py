@@ -10,9 +10,10 @@ from typing import Any
 
 import jinja2
 
+from vidcap.errors import VidcapError
 from vidcap.files import digest, header, store, whole, write_text
 from vidcap.human.answers import key_path
-from vidcap.human.clips import clip
+from vidcap.human.clips import clip, is_watchable
 from vidcap.human.items import Item, gold_items, rating_item, read_captions, sample
 from vidcap.manifest import load_manifest
 from vidcap.progress import progress
@@ -28,6 +29,7 @@ log = logging.getLogger(__name__)
 def write_pages(
     segments: Path,
     fold: Path,
+    manifest: Path,
     pages: Path,
     task: str,
     models: Sequence[str],
@@ -38,9 +40,14 @@ def write_pages(
     inbox: str,
     cache: Path,
     predictions: Sequence[Path] = (),
-    manifest: Path | None = None,
 ) -> None:
-    train, test = split_segments(load_segments(segments), fold, ("train", "test"))
+    files = {name: video for name, video in load_manifest(manifest).items() if is_watchable(video)}
+    train, test = (
+        [segment for segment in part if segment.video in files]
+        for part in split_segments(load_segments(segments), fold, ("train", "test"))
+    )
+    if not test:
+        raise VidcapError(f"{manifest} has no video file of a test segment for people to watch. Add some.")
     chosen = sample(test, videos, seed)
     batches = [chosen[first : first + per_page] for first in range(0, len(chosen), per_page)]
     examples: dict[str, list[str]] = {}
@@ -59,10 +66,10 @@ def write_pages(
     key = {"task": task, "pages": [[asdict(item) for item in page] for page in items]}
     study = digest(key)[:12]
     by_id = {segment.id: segment for segment in (*train, *test)}
-    files = load_manifest(manifest) if manifest else None
     with whole(pages) as scratch:
         for number, page in enumerate(progress(items, "pages"), 1):
-            clips = [clip(by_id[item.segment], files[item.video], cache) for item in page] if files else []
+            watched = [] if task == "grammar" else page
+            clips = [clip(by_id[item.segment], files[item.video], cache) for item in watched]
             about = {**header("answers"), "study": study, "task": task, "page": number}
             text = _render(about, page, clips, [each[:EXAMPLES_A_VIDEO] for each in examples.values()])
             write_text(scratch / f"{task}-{number:02}.html", text)

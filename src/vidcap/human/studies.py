@@ -43,9 +43,8 @@ class Studies:
         return [self.plan.predictions(dataset, model)[0] for model in self.models(dataset, task)]
 
     def page_inputs(self, dataset: str, task: str) -> dict[str, Any]:
-        files = {"segments": "segments.json", "fold": f"folds/{self.plan.folds(dataset)[0]}.json"}
-        if task != "grammar":
-            files["manifest"] = "videos.json"
+        fold = self.plan.folds(dataset)[0]
+        files = {"segments": "segments.json", "fold": f"folds/{fold}.json", "manifest": "videos.json"}
         named = {name: self.plan.file(dataset, file) for name, file in files.items()}
         return {**named, "predictions": self.predictions(dataset, task)}
 
