@@ -105,6 +105,7 @@ rule msvd_examples:
         segments=f"{MSVD}/segments.json",
         manifest=f"{MSVD}/videos.json",
         predictions=lambda w: msvd_predictions("captioning"),
+        scores=lambda w: plan.scores("msvd", "captioning"),
     output:
         figures=MSVD_FIGURES,
     log:

@@ -8,11 +8,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from PIL import Image, ImageOps
 
+from vidcap.evaluation.scores import STATISTICS, load_scores
 from vidcap.files import digest, restore
 from vidcap.manifest import load_manifest
 from vidcap.report.figures import new_figure, save_figure
 from vidcap.segments import Segment, load_segments
-from vidcap.training.selection import rouge_l
 from vidcap.vision.reading import read
 from vidcap.vision.sampling import Sampling
 
@@ -22,10 +22,10 @@ FRAMES, TILE = 3, (200, 150)  # Pixels.
 LINE_CHARACTERS = 64
 
 
-def choose(rouges: Mapping[str, Mapping[str, float]]) -> list[tuple[str, str]]:
+def choose(ciders: Mapping[str, Mapping[str, float]]) -> list[tuple[str, str]]:
     """Titles and clips, from each clip's score by model: where transfer gains most, and loses most."""
     gains = {}
-    for clip, scores in sorted(rouges.items(), key=lambda each: digest(each[0])):
+    for clip, scores in sorted(ciders.items(), key=lambda each: digest(each[0])):
         transferred = [score for model, score in scores.items() if model.startswith(f"{BASE}_")]
         gains[clip] = np.mean(transferred) - scores[BASE] if transferred and BASE in scores else 0
     order = sorted(gains, key=lambda clip: -gains[clip])
@@ -41,6 +41,7 @@ def draw_examples(
     segments: Path,
     manifest: Path,
     predictions: list[Path],
+    scores: list[Path],
     figures: list[Path],
     names: Sequence[str],
     notes: Sequence[str],
@@ -49,18 +50,22 @@ def draw_examples(
         name: restore(path, "predictions")["captions"] for name, path in zip(names, predictions, strict=True)
     }
     test = {segment.id: segment for segment in load_segments(segments) if segment.id in said[names[0]]}
-    rouges = {clip: {name: rouge_l([said[name][clip]], [test[clip]]) for name in names} for clip in test}
-    videos, chosen = load_manifest(manifest), choose(rouges)
+    ciders: dict[str, dict[str, float]] = {clip: {} for clip in test}
+    for name, path in zip(names, scores, strict=True):
+        result = next(iter(load_scores(path).values()))
+        for clip, score in zip(result.ids, result.statistics[:, STATISTICS.index("cider")], strict=True):
+            ciders[clip][name] = np.nan_to_num(score)
+    videos, chosen = load_manifest(manifest), choose(ciders)
 
     figure = new_figure(11, len(chosen) * max(1.2, 0.22 * (len(names) + 2)))
     grid = figure.subplots(len(chosen), 2, width_ratios=(4.5, 6.5), squeeze=False)
     for (pictures, text), (title, clip) in zip(grid, chosen, strict=True):
         pictures.imshow(_frames(Path(videos[test[clip].video].path)))
         pictures.set_axis_off()
-        _list_sentences(text, title, test[clip], {name: said[name][clip] for name in names}, rouges[clip])
+        _list_sentences(text, title, test[clip], {name: said[name][clip] for name in names}, ciders[clip])
     method = (
-        f"Of {len(test):,} test clips, those on which transfer from images changes ROUGE-L most, in each "
-        "direction. The sentence with the best ROUGE-L is bold. The human one is drawn at random."
+        f"Of {len(test):,} test clips, those on which transfer from images changes CIDEr most, in each "
+        "direction. The sentence with the best CIDEr is bold. The reference is drawn at random."
     )
     save_figure(figure, figures, [*notes, method])
 
@@ -74,14 +79,14 @@ def _frames(path: Path) -> np.ndarray:
 
 
 def _list_sentences(
-    axes: Axes, title: str, clip: Segment, sentences: Mapping[str, str], rouges: Mapping[str, float]
+    axes: Axes, title: str, clip: Segment, sentences: Mapping[str, str], ciders: Mapping[str, float]
 ) -> None:
-    lines = {**sentences, "Human": min(clip.captions, key=digest)}
+    lines = {**sentences, "Reference": min(clip.captions, key=digest)}
     axes.set_axis_off()
     axes.set_ylim(len(lines) + 1, 0)
     axes.text(0, 0, f"{title} ({clip.id})", va="top", weight="bold", fontsize=9)
     for height, (name, sentence) in enumerate(lines.items(), 1):
-        weight = "bold" if rouges.get(name) == max(rouges.values()) else "normal"
+        weight = "bold" if ciders.get(name) == max(ciders.values()) else "normal"
         axes.text(0, height, name, va="top", fontsize=9, color="#555555")
         shown = textwrap.shorten(sentence, LINE_CHARACTERS, placeholder=" …")
         axes.text(0.26, height, shown, va="top", fontsize=9, weight=weight)

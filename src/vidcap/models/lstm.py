@@ -9,12 +9,14 @@ import numpy as np
 import torch
 
 from vidcap.errors import VidcapError
+from vidcap.evaluation import cider
+from vidcap.evaluation.ngrams import Ngrams
 from vidcap.files import digest
 from vidcap.models.base import Captioner, Job, State
 from vidcap.models.lstm_network import Network
 from vidcap.models.pooling import frames_of, mean_frame
 from vidcap.segments import Segment
-from vidcap.text import Vocabulary
+from vidcap.text import Vocabulary, words
 from vidcap.training import trainer
 from vidcap.training.optimisers import Adam, Optimiser, Sgd
 from vidcap.training.selection import rouge_l
@@ -61,26 +63,21 @@ class Lstm(Captioner):
                 sample = train[:: 1 + len(train) // CENTRING_SAMPLE]
                 network.standardise(np.stack([mean_frame(segment) for segment in sample]))
         dev = sorted(dev, key=lambda segment: digest(segment.id))[: self.dev_limit]
-
-        def evaluate() -> float:
-            return rouge_l(self._describe(network, vocabulary, dev, job.seed), dev)
-
-        if job.pretrained and not self.steps:
-            return {**job.pretrained, **state, "dev_rouge_l": evaluate()}
-        examples = Examples(train, vocabulary, self, job.seed)
-        schedule = trainer.Schedule(
-            self.steps, max(1, self.batch_size // self.sentences_together), self.evaluate_every, self.patience
-        )
-        learnt = trainer.train(
-            network,
-            self._optimiser(network, job),
-            lambda numbers, _: network.loss(*examples.batch(numbers)),
-            len(examples),
-            evaluate,
-            schedule,
-            job,
-        )
-        return {**state, **learnt, "dev_rouge_l": trainer.best_point(learnt["curve"])["dev"]}
+        describe_dev = partial(self._describe, network, vocabulary, dev, job.seed)
+        learnt = job.pretrained or {}
+        if self.steps:
+            examples = Examples(train, vocabulary, self, job.seed)
+            runs = max(1, self.batch_size // self.sentences_together)
+            learnt = trainer.train(
+                network,
+                self._optimiser(network, job),
+                lambda numbers, _: network.loss(*examples.batch(numbers)),
+                len(examples),
+                lambda: checkpoint_score(describe_dev(), dev),
+                trainer.Schedule(self.steps, runs, self.evaluate_every, self.patience),
+                job,
+            )
+        return {**learnt, **state, "dev_rouge_l": rouge_l(describe_dev(), dev)}
 
     def caption(self, state: State, segments: Sequence[Segment]) -> list[str]:
         return self._describe(self._stored(state), Vocabulary(state["vocabulary"]), segments, state["seed"])
@@ -108,8 +105,8 @@ class Lstm(Captioner):
         return {**sizes, "vocabulary": known, "seed": job.seed}
 
     def _network(self, state: State) -> Network:
-        words = len(Vocabulary(state["vocabulary"]))
-        return Network(words, state["dimensions"], self.embedding, self.width, self.dropout)
+        size = len(Vocabulary(state["vocabulary"]))
+        return Network(size, state["dimensions"], self.embedding, self.width, self.dropout)
 
     def _stored(self, state: State) -> Network:
         return trainer.stored_network(partial(self._network, state), state)
@@ -170,3 +167,13 @@ class Examples:
 def frame_order(segment: Segment, seed: int) -> np.ndarray:
     """A random order of a clip's frames, which is the same for every model."""
     return np.random.default_rng(int(digest(seed, segment.id), 16)).permutation(len(frames_of(segment)))
+
+
+def checkpoint_score(captions: Sequence[str], segments: Sequence[Segment]) -> float:
+    """100 x CIDEr, plus ROUGE-L for where that is undefined.
+
+    ROUGE-L alone would not do: among 40 references, one is usually close to a sentence that fits any clip.
+    """
+    references = [[" ".join(words(text)) for text in segment.captions] for segment in segments]
+    ciders = cider.statistics(Ngrams(captions, references))
+    return 100 * float(np.nan_to_num(ciders).mean()) + rouge_l(captions, segments)
