@@ -1,0 +1,104 @@
+"""A video's frames and their times, learnt from its packets without decoding them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import numpy as np
+from av.container import InputContainer
+
+from vidcap.vision.pictures import Unreadable
+
+SLACK_SECONDS = 0.5  # Muxers round the length that they state, and pad the sound.
+STATE_THEIR_LENGTH = ("mov", "matroska", "flv")
+TRANSPORT_PACKET_BYTES = (188, 192, 204)
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """The arrays have one entry for each packet, in the file's order."""
+
+    stamps: np.ndarray  # When it is shown, in ticks.
+    shown: np.ndarray  # False before the first key frame, and where an edit list cuts it out.
+    keys: np.ndarray  # Whether decoding can begin at it.
+    origin: float  # The start of playback, in ticks.
+    tick: Fraction
+    exact: bool  # Whether frames bear their packets' stamps. In AVI they do not.
+
+    def seconds(self, stamps: np.ndarray) -> np.ndarray:
+        origin = min(self.origin, stamps[0]) if self.exact else stamps[0]
+        return (stamps - origin) * self.tick.numerator / self.tick.denominator
+
+
+def open_video(path: Path) -> tuple[InputContainer, av.VideoStream]:
+    try:
+        # An absolute path, or FFmpeg reads a name with a colon as an address.
+        container = av.open(str(path.absolute()), metadata_errors="ignore")
+    except av.FFmpegError as error:
+        raise Unreadable(f"it is truncated or is no video ({error.strerror})") from None
+    for stream in container.streams.video:
+        if not stream.disposition & av.stream.Disposition.attached_pic and stream.codec_context:
+            return container, stream
+    audible = bool(container.streams.audio)
+    container.close()
+    raise Unreadable("it has sound but no video stream" if audible else "it has no video stream")
+
+
+def read_timeline(path: Path, alive: Callable[[], None]) -> Timeline:
+    container, video = open_video(path)
+    with container:
+        kind = container.format.name.partition(",")[0]
+        stamps, shown, keys = [], [], []
+        ends: dict[int, int] = {}
+        exact, begun, clock = kind != "avi", False, None
+        for packet in container.demux():
+            alive()
+            if not packet.size:
+                continue
+            stamp = packet.dts if kind == "avi" else packet.pts
+            if stamp is not None:
+                end = stamp + (packet.duration or 0)
+                ends[packet.stream_index] = max(end, ends.get(packet.stream_index, end))
+            if packet.stream_index != video.index:
+                continue
+            if packet.is_corrupt:
+                raise Unreadable(f"it is truncated or damaged at frame {len(stamps)}")
+            if kind in ("mpegts", "mpeg") and packet.dts is not None:
+                if clock is not None and packet.dts < clock:
+                    raise Unreadable("its clock runs backwards, as in joined files. Remux it with ffmpeg")
+                clock = packet.dts
+            exact &= stamp is not None
+            begun |= packet.is_keyframe
+            stamps.append(stamp or 0)
+            shown.append(begun and not packet.is_discard)
+            keys.append(packet.is_keyframe)
+        if not any(shown):
+            raise Unreadable("it holds no frames")
+        _check_whole(path, kind, container, video, ends)
+        tracks = [each for each in (video, *container.streams.audio) if each.start_time is not None]
+        start = max(0, min((_seconds(each, each.start_time) for each in tracks), default=0))
+        assert video.time_base
+        origin = float(start / video.time_base)
+        return Timeline(np.array(stamps), np.array(shown), np.array(keys), origin, video.time_base, exact)
+
+
+def _check_whole(
+    path: Path, kind: str, container: InputContainer, video: av.VideoStream, ends: dict[int, int]
+) -> None:
+    if kind == "mpegts" and all(path.stat().st_size % size for size in TRANSPORT_PACKET_BYTES):
+        raise Unreadable("it is truncated: it ends in the middle of a packet")
+    if kind == "avi":  # FFmpeg shortens the stated length of a cut AVI, but not its count of frames.
+        stated, found = _seconds(video, video.frames), _seconds(video, ends[video.index])
+    elif kind in STATE_THEIR_LENGTH and container.duration:
+        stated = Fraction(container.duration, av.time_base)
+        found = max(_seconds(container.streams[index], end) for index, end in ends.items())
+    else:
+        return
+    if found < stated - SLACK_SECONDS:
+        raise Unreadable(f"it is truncated: it ends at {float(found):.1f} s of {float(stated):.1f} s")
+
+
+def _seconds(stream: av.stream.Stream, ticks: int | None) -> Fraction:
+    return (ticks or 0) * Fraction(stream.time_base or 0)

@@ -1,0 +1,141 @@
+"""Decoding the chosen frames of a video, and as few others as possible."""
+
+import itertools
+import struct
+from collections.abc import Callable, Generator, Iterator
+from pathlib import Path
+
+import av
+import numpy as np
+from av.video.reformatter import VideoReformatter
+from PIL import Image
+
+from vidcap.vision.pictures import Unreadable
+from vidcap.vision.timeline import Timeline, open_video, read_timeline
+
+# Decoding on several threads costs more in all, so it pays only where the network would wait for it.
+PIXELS_TO_KEEP_UP = 20_000_000  # Decoded for each frame taken.
+MOST_THREADS = 4  # Each holds frames of its own, which at 4K are large.
+
+Choose = Callable[[np.ndarray], np.ndarray]  # From all frames' times to the places of those to take.
+Alive = Callable[[], None]  # Called at every step, so that slow can be told from stuck.
+# The times of the rows, then a picture for each distinct one. Times that come again begin afresh.
+Reading = Iterator[np.ndarray | Image.Image]
+
+
+def read_video(path: Path, choose: Choose, alive: Alive, threads: int = 1) -> Reading:
+    try:
+        timeline = read_timeline(path, alive)
+        stamps = np.sort(timeline.stamps[timeline.shown])
+        if np.diff(stamps).all():
+            read = _by_stamp if timeline.exact else _by_count
+            if (yield from read(path, timeline, stamps, choose, alive, threads)):
+                return
+        # Packets and frames do not pair off (packed B-frames, fields, hidden frames): ask the decoder.
+        stamps = _decoded_stamps(path, timeline, alive, threads)
+        if not len(stamps) or not (yield from _by_count(path, timeline, stamps, choose, alive, threads)):
+            raise Unreadable("its frames cannot be decoded")
+    except av.FFmpegError as error:
+        raise Unreadable(f"it is truncated or damaged ({error.strerror})") from None
+
+
+def _by_stamp(
+    path: Path, timeline: Timeline, stamps: np.ndarray, choose: Choose, alive: Alive, threads: int
+) -> Generator[np.ndarray | Image.Image, None, bool]:
+    """Decode from the key frame before each chosen frame. Returns whether all of them came."""
+    times = timeline.seconds(stamps)
+    chosen = choose(times)
+    yield times[chosen]
+    waiting = np.unique(stamps[chosen]).tolist()[::-1]
+    wanted = np.isin(timeline.stamps, waiting) & timeline.shown
+    converter = VideoReformatter()
+    for frame in _decode(path, _needed(timeline, wanted), wanted, len(waiting), alive, threads):
+        if waiting and frame.pts == waiting[-1]:
+            waiting.pop()
+            yield _upright(frame, converter)
+    return not waiting
+
+
+def _by_count(
+    path: Path, timeline: Timeline, stamps: np.ndarray, choose: Choose, alive: Alive, threads: int
+) -> Generator[np.ndarray | Image.Image, None, bool]:
+    """Decode everything, and give the nth frame the nth stamp. Returns whether they paired off."""
+    times = timeline.seconds(stamps)
+    chosen = choose(times)
+    yield times[chosen]
+    wanted, count = set(np.searchsorted(times, times[chosen]).tolist()), 0
+    converter, packets = VideoReformatter(), _from_first_key(timeline)
+    for frame in _decode(path, packets, packets, len(wanted), alive, threads):
+        if count in wanted:
+            yield _upright(frame, converter)
+        count += 1
+    return count == len(stamps)
+
+
+def _decoded_stamps(path: Path, timeline: Timeline, alive: Alive, threads: int) -> np.ndarray:
+    packets = _from_first_key(timeline)
+    stamps: list[float] = []
+    step = 0
+    for frame in _decode(path, packets, packets, 1, alive, threads):
+        following = stamps[-1] + step if stamps else 0  # A bare stream has no stamps.
+        stamps.append(following if frame.pts is None else frame.pts)
+        step = frame.duration or step or 1
+    return np.sort(stamps)
+
+
+def _from_first_key(timeline: Timeline) -> np.ndarray:
+    return np.logical_or.accumulate(timeline.keys)
+
+
+def _needed(timeline: Timeline, wanted: np.ndarray) -> np.ndarray:
+    """The packets from each wanted one back to a key frame that is shown no later than it."""
+    needed = np.zeros_like(wanted)
+    keys, places = np.flatnonzero(timeline.keys), np.flatnonzero(wanted)
+    groups = np.searchsorted(keys, places, "right") - 1
+    # In an open group of pictures, frames shown before their key frame lean on the group before.
+    groups -= (timeline.stamps[places] < timeline.stamps[keys[groups]]) & (groups > 0)
+    for group, last in dict(zip(groups.tolist(), places.tolist(), strict=True)).items():
+        needed[keys[group] : last + 1] = True
+    return needed
+
+
+def _decode(
+    path: Path, needed: np.ndarray, wanted: np.ndarray, taken: int, alive: Alive, threads: int
+) -> Iterator[av.VideoFrame]:
+    container, stream = open_video(path)
+    with container:
+        codec = stream.codec_context
+        heavy = needed.sum() * codec.width * codec.height > PIXELS_TO_KEEP_UP * taken
+        codec.thread_count, codec.thread_type = min(threads, MOST_THREADS) if heavy else 1, "AUTO"
+        # Only in H.264 does "not a reference" hold for all later frames; in HEVC it is for one layer.
+        unwanted = "NONREF" if codec.name == "h264" else "DEFAULT"
+        packets = (packet for packet in container.demux(stream) if packet.size)
+        for decoded, run in itertools.groupby(
+            zip(packets, needed, wanted, strict=False), lambda each: each[1]
+        ):
+            for packet, _, is_wanted in run:
+                alive()
+                if decoded:
+                    codec.skip_frame = "DEFAULT" if is_wanted else unwanted
+                    yield from codec.decode(packet)
+            if decoded:
+                yield from codec.decode(None)
+                codec.flush_buffers()
+
+
+def _upright(frame: av.VideoFrame, converter: VideoReformatter) -> Image.Image:
+    """The frame as a player shows it. Phones store it sideways, with a matrix that turns it."""
+    if frame.is_corrupt:
+        raise Unreadable("it is damaged: a frame has parts missing")
+    plane = converter.reformat(frame, format="rgb24", threads=1).planes[0]
+    picture = Image.frombytes("RGB", (frame.width, frame.height), plane, "raw", "RGB", plane.line_size)
+    matrix = frame.side_data.get("DISPLAYMATRIX")
+    if matrix is None:
+        return picture
+    across, across_to_down, _, down_to_across, down = struct.unpack_from("5i", bytes(matrix))
+    if abs(across_to_down) > abs(across):
+        picture = picture.transpose(Image.Transpose.TRANSPOSE)
+        across, down = down_to_across, across_to_down
+    if across < 0:
+        picture = picture.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
+    return picture.transpose(Image.Transpose.FLIP_TOP_BOTTOM) if down < 0 else picture
