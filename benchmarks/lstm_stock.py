@@ -50,6 +50,6 @@ def as_stock(ours: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
         "lstm.weight_hh_l1": gates(ours["second_to_second"]),
         "lstm.bias_ih_l1": gates(ours["second_bias"]),
         "lstm.bias_hh_l1": torch.zeros_like(ours["second_bias"]),
-        "output.weight": ours["second_to_word"].T,
+        "output.weight": ours["second_to_word"].T[: len(ours["word_bias"])],
         "output.bias": ours["word_bias"],
     }

@@ -15,6 +15,7 @@ from vidcap.models.lstm_layers import Lookup, Product, Recurrence, WordLoss, adv
 from vidcap.text import Vocabulary
 
 INITIAL_RANGE = 0.08
+ALIGNMENT = 16  # Floats in a cache line. Products with other row lengths are up to a third slower.
 
 
 class Network(nn.Module):
@@ -35,7 +36,7 @@ class Network(nn.Module):
         self.first_to_first = _uniform(width, gates)
         self.first_to_second = _uniform(width, gates)
         self.second_to_second = _uniform(width, gates)
-        self.second_to_word = _uniform(width, words)
+        self.second_to_word = _uniform(width, words + -words % ALIGNMENT)
         self.first_bias, self.second_bias, self.word_bias = (
             nn.Parameter(torch.zeros(size)) for size in (gates, gates, words)
         )
@@ -104,7 +105,9 @@ class Network(nn.Module):
         return Product.apply(self.dropout(first), self.first_to_second).add_(self.second_bias)
 
     def _logits(self, second: Tensor) -> Tensor:
-        return Product.apply(self.dropout(second), self.second_to_word).add_(self.word_bias)
+        """The columns that only pad the rows are impossible words."""
+        bias = nn.functional.pad(self.word_bias, (0, -len(self.word_bias) % ALIGNMENT), value=-torch.inf)
+        return Product.apply(self.dropout(second), self.second_to_word).add_(bias)
 
 
 class Prefixes(NamedTuple):
