@@ -1,6 +1,5 @@
 from vidcap.errors import plain_errors
 from vidcap.human.studies import RATING_TASKS, Studies
-from vidcap.report.table import FORMATS
 
 with plain_errors():
     studies = Studies(plan)
@@ -37,7 +36,7 @@ rule human_table:
         grammar=lambda w: studies.answers(w.dataset, "grammar"),
         predictions=lambda w: studies.predictions(w.dataset),
     output:
-        tables=[f"{RESULTS}/{{dataset}}/tables/human.{suffix}" for suffix in FORMATS],
+        tables=table_files("human"),
     log:
         f"{LOGS}/{{dataset}}/tables/human.log",
     conda:
@@ -69,9 +68,9 @@ rule human_estimate:
         SCRIPT
 
 
+# The pages, and the table of ratings once some have come back.
 rule human:
     input:
         studies.pages(),
         [file for dataset in studies.ratings for file in studies.table(dataset)],
-    """The pages, and the table of ratings once some have come back."""
     localrule: True

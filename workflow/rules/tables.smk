@@ -1,7 +1,5 @@
 import re
 
-from vidcap.report.table import FORMATS
-
 # Models also list `svo` and `sweep` under `tables`, but those have rules of their own.
 CAPTION_TABLES = sorted(
     {table for models in plan.models.values() for model in models.values() for table in model.tables}
@@ -28,10 +26,11 @@ rule score:
 
 rule caption_table:
     input:
+        unpack(lambda w: studies.estimate(w.dataset, w.table)),
         scores=lambda w: plan.scores(w.dataset, w.table),
         coverage=f"{RESULTS}/{{dataset}}/coverage.json",
     output:
-        tables=[f"{RESULTS}/{{dataset}}/tables/{{table}}.{suffix}" for suffix in FORMATS],
+        tables=table_files("{table}"),
     log:
         f"{LOGS}/{{dataset}}/tables/{{table}}.log",
     wildcard_constraints:

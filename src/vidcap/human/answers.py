@@ -21,7 +21,7 @@ def key_path(inbox: Path, study: str) -> Path:
 def read_answers(paths: Sequence[Path], task: str) -> dict[str, Answers]:
     """By person. A file that came back twice counts once."""
     people: dict[str, Answers] = {}
-    seen: dict[tuple[str, int], tuple[Path, Any]] = {}
+    seen: dict[tuple[str, Any], tuple[Path, Any]] = {}
     study, pages = None, []
     for path in paths:
         content = restore(path, "answers")

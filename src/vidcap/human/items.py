@@ -65,7 +65,7 @@ def gold_items(train: Sequence[Segment], task: str, count: int, random: Random) 
     pool = random.sample(train, min(len(train), max(GOLD_POOL, count)))
     typical = {segment.id: _most_typical(segment.captions) for segment in pool}
     pool = [segment for segment in pool if task == "relevance" or len(typical[segment.id]) >= SHORTEST_GOLD]
-    items = []
+    items: list[Item] = []
     for segment in pool:
         if len(items) == count:
             break

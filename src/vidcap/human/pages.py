@@ -75,9 +75,7 @@ def write_pages(
             write_text(scratch / f"{task}-{number:02}.html", text)
         # Not an output of the rule: Snakemake would delete it on a rerun, and orphan the answers.
         store(key_path(Path(inbox), study), "study", key)
-    log.info(
-        "Send people the %d pages in %s, and put the files that they return in %s", len(items), pages, inbox
-    )
+    log.info("Send people the pages in %s, and put the files that they return in %s", pages, inbox)
 
 
 def _render(

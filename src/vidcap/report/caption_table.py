@@ -121,7 +121,7 @@ def _on_shared_folds(results: Mapping[str, ByFold]) -> tuple[Mapping[str, ByFold
 
 def _cells(results: Mapping[str, ByFold], average: str) -> dict[str, list[Cell]]:
     if all(len(folds) == 1 for folds in results.values()):
-        return {model: _bootstrapped(*folds.values(), average=average) for model, folds in results.items()}
+        return {model: _bootstrapped(only, average) for model in results for only in results[model].values()}
     values = {model: _values(folds, average) for model, folds in results.items()}
     cells: dict[str, list[Cell]] = {model: [] for model in results}
     for index in range(len(METRICS)):
