@@ -14,7 +14,7 @@ import tempfile
 import time
 import timeit
 import wave
-from difflib import SequenceMatcher
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -78,9 +78,7 @@ def whisper(arguments, scratch):
         for name in arguments.programs:
             output, wall, cpu, megabytes = process(*commands[name], path)
             heard = words(" ".join(word["word"] for word in json.loads(output)))
-            found = sum(
-                block.size for block in SequenceMatcher(None, heard, truth, False).get_matching_blocks()
-            )
+            found = (Counter(heard) & Counter(truth)).total()
             row(
                 f"{seconds:.0f} s" + (", looped" if repeats > 1 else ""),
                 name if name == "vidcap" else f"faster-whisper, {name}",

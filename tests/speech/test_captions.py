@@ -9,22 +9,26 @@ from vidcap.errors import VidcapError
 from vidcap.speech import captions
 from vidcap.speech.words import Word
 
-TTML = '<tt xmlns="http://www.w3.org/ns/ttml" xmlns:p="http://www.w3.org/ns/ttml#parameter" {}><body>{}</body></tt>'
+TTML = (
+    '<tt xmlns="http://www.w3.org/ns/ttml" xmlns:p="http://www.w3.org/ns/ttml#parameter" {}>'
+    "<body>{}</body></tt>"
+)
 # In each, "we're" begins at 1 s, "hot" at 2 s and "350" at 3661 s.
 FORMATS = {
     "srt": "1\n00:00:01,000 --> 00:00:02,000\n{\\an8}<i>we're</i>\n\n2\n00:00:02,000 --> 00:00:03,000\n"
     "- hot [pan\nsizzles]\n(laughs)\n\n3\n01:01:01,000 --> 01:01:02,000\n350\n",
-    "srt without numbers": "0:0:1,0 --> 0:0:2,0\nwe're\n\n0:0:2,0 --> 0:0:3,0\nhot\n\n1:1:1,0 --> 1:1:2,0\n350",
-    "vtt": "WEBVTT\n\nSTYLE\n::cue {color: red}\n\nfirst\n00:01.000 --> 00:03.000 line:0\n<v Ann>&gt;&gt; we&#39;re"
+    "bare srt": "0:0:1,0 --> 0:0:2,0\nwe're\n\n0:0:2,0 --> 0:0:3,0\nhot\n\n1:1:1,0 --> 1:1:2,0\n350",
+    "vtt": "WEBVTT\n\nSTYLE\n::cue {color: red}\n\nfirst\n00:01.000 --> 00:03.000 line:0\n"
+    "<v Ann>&gt;&gt; we&#39;re"
     "<00:02.000><c> hot</c>\n\nNOTE not\nspoken\n\nthe oven\n01:01:01.000 --> 01:01:02.000\n♪ 350♪\n",
     "sbv": "0:00:01.000,0:00:02.500\nwe're\n\n0:00:02.000,0:00:03.000\nhot\n\n1:01:01.000,1:01:02.000\n350\n",
-    "json3": '{"events": [{"tStartMs": 0, "id": 1}, {"tStartMs": 1000, "dDurationMs": 3000, "segs": [{"utf8": '
-    '"we\'re"}, {"utf8": " hot", "tOffsetMs": 1000}]}, {"tStartMs": 1500, "segs": [{"utf8": "\\n"}]}, '
+    "json3": '{"events": [{"tStartMs": 0, "id": 1}, {"tStartMs": 1000, "dDurationMs": 3000, "segs": '
+    '[{"utf8": "we\'re"}, {"utf8": " hot", "tOffsetMs": 1000}]}, {"tStartMs": 1500, "segs": [{"utf8": "\\n"}]}, '
     '{"tStartMs": 9000, "segs": [{"utf8": "[Music]"}]}, {"tStartMs": 3661000, "segs": [{"utf8": "350"}]}]}',
     "srv1": '<transcript><text start="1" dur="5">we&amp;#39;re</text><text start="2" dur="1">hot</text>'
     '<text start="3661" dur="1">350</text></transcript>',
-    "srv2": '<timedtext><text t="1000" d="900">we&amp;#39;re</text><text t="2000" d="900" append="1"> hot</text>'
-    '<text t="3661000" d="900">350</text></timedtext>',
+    "srv2": '<timedtext><text t="1000" d="900">we&amp;#39;re</text><text t="2000" d="900" append="1">'
+    ' hot</text><text t="3661000" d="900">350</text></timedtext>',
     "srv3": '<timedtext format="3"><body><p t="1000" d="3000"><s>we&#39;re</s><s t="1000"> hot</s></p>'
     '<p t="2990" a="1">\n</p><p t="3661000" d="900">350</p></body></timedtext>',
     "ttml": TTML.format(
@@ -64,6 +68,10 @@ def written(cues, kind="srt"):
 def test_every_format_gives_the_same_words_however_saved(read, kind):
     for text in (FORMATS[kind], "\ufeff\r\n" + FORMATS[kind].replace("\n", "\r\n")):
         assert [word[:2] for word in read(text)] == [("we're", 1), ("hot", 2), ("350", 3661)]
+
+
+def test_accents_are_composed(read):
+    assert said(read(written([(0, 1, "saute\u0301")]))) == "saut\u00e9"
 
 
 def test_words_share_their_cue_until_the_next_begins(read):

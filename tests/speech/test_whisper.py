@@ -18,7 +18,7 @@ from vidcap.text import words
 
 @pytest.fixture(scope="module")
 def whisper():
-    return Whisper(user_cache_path("vidcap"), threads=1)
+    return Whisper(user_cache_path("vidcap"), threads=2)
 
 
 def write_sound(path, parts, codec="aac", **options):

@@ -3,6 +3,7 @@
 import argparse
 import json
 import logging
+import sys
 from pathlib import Path
 
 from vidcap.speech.transcript import timed_words
@@ -28,5 +29,6 @@ def run(arguments: argparse.Namespace) -> None:
         log.info("%s holds no speech.", arguments.file)
     if arguments.json:
         print(json.dumps([word._asdict() for word in words]))
-    elif words:
-        print("\n".join(f"{start:9.2f} {end:9.2f}  {word}" for word, start, end in words))
+    else:
+        lines = (f"{start:9.2f} {end:9.2f}  {word}\n" for word, start, end in words)
+        sys.stdout.buffer.write("".join(lines).encode())  # UTF-8, whatever the locale.

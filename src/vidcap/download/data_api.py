@@ -33,7 +33,7 @@ class DataApi:
 
     def channels_of(self, names: list[str]) -> dict[str, str]:
         """The channel of each of these videos that exists and that the caller may see."""
-        channels = {}
+        channels: dict[str, str] = {}
         for first in range(0, len(names), IDS_A_CALL):
             answer = self._call("videos.list", part="snippet", id=",".join(names[first : first + IDS_A_CALL]))
             channels |= {item["id"]: item["snippet"]["channelId"] for item in answer.get("items", [])}

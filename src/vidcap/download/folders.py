@@ -50,7 +50,7 @@ def listing(folders: Iterable[str], endings: tuple[str, ...]) -> str:
 
 
 def composed(name: str) -> str:
-    """macOS stores an accent apart from its letter."""
+    """macOS may store an accent apart from its letter."""
     return unicodedata.normalize("NFC", name)
 
 

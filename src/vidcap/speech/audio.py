@@ -16,7 +16,8 @@ MISSING_SECONDS = 2  # A file that ends this much before it says it does was cut
 
 def sound_blocks(path: Path) -> Iterator[tuple[float, np.ndarray]]:
     """Mono float32 blocks with their start times, cut where it is quietest. A silent film has none."""
-    start, held, count = 0.0, [], 0
+    held: list[np.ndarray] = []
+    start, count = 0.0, 0
     try:
         for time, samples in _decoded(path):
             gap = time - (start + count / RATE)

@@ -8,6 +8,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
+from vidcap.download.folders import composed
 from vidcap.errors import VidcapError
 from vidcap.files import read_text
 from vidcap.speech.cues import Cue, Piece, spoken_words
@@ -30,7 +31,7 @@ def read_captions(path: Path) -> list[Word]:
         raise VidcapError(
             f"{path} is over {LARGEST_BYTES // 10**6} MB, too large for captions. Check the path."
         )
-    text = read_text(path)
+    text = composed(read_text(path))
     try:
         match text.lstrip()[:1]:
             case "{":

@@ -1,10 +1,13 @@
 """Decoding a block of sound with Whisper, so that words are neither invented nor skipped."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, pairwise
+from math import ceil
 
 import numpy as np
 from faster_whisper import BatchedInferencePipeline, WhisperModel
+from faster_whisper.transcribe import Segment
 from faster_whisper.vad import SpeechTimestampsMap, VadOptions, collect_chunks, get_speech_timestamps
 
 from vidcap.speech.audio import RATE
@@ -12,7 +15,7 @@ from vidcap.speech.cues import SPOKEN
 from vidcap.speech.words import Word
 
 WINDOW_SECONDS = 30  # What Whisper hears at once.
-BATCH = 12  # A block's windows. One at a time, the decoder spends most of its time on reading its weights.
+BATCH = 4  # Windows. With fewer, the decoder mostly reads its weights; more only cost memory.
 VOICE = VadOptions(min_speech_duration_ms=250, min_silence_duration_ms=160, max_speech_duration_s=29)
 SKIPPED_SECONDS = 3  # A voice without words for this long is heard again.
 MOST_TOKENS = 224
@@ -48,19 +51,29 @@ def _decode(
     if not spans:
         return []
     windows, _ = collect_chunks(block, spans, max_duration=WINDOW_SECONDS)
-    edges = np.cumsum([0, *map(len, windows)]) / RATE
-    segments, _ = BatchedInferencePipeline(model).transcribe(
-        np.concatenate(windows),
-        language,
-        clip_timestamps=[{"start": start, "end": end} for start, end in pairwise(edges) if end > start],
-        batch_size=BATCH,
-        beam_size=1,
-        temperature=0,
-        repetition_penalty=repetition_penalty,
-        max_new_tokens=MOST_TOKENS,
-        without_timestamps=False,  # Without them it skips whole sentences.
-        word_timestamps=True,
-    )
+    sound, edges = np.concatenate(windows), np.cumsum([0, *map(len, windows)]) / RATE
+    clips = [{"start": start, "end": end} for start, end in pairwise(edges) if end > start]
+
+    def decode(batch: np.ndarray) -> list[Segment]:
+        segments, _ = BatchedInferencePipeline(model).transcribe(
+            sound,
+            language,
+            clip_timestamps=list(batch),
+            batch_size=BATCH,
+            beam_size=1,
+            temperature=0,
+            repetition_penalty=repetition_penalty,
+            max_new_tokens=MOST_TOKENS,
+            without_timestamps=False,  # Without them it skips whole sentences.
+            word_timestamps=True,
+        )
+        return list(segments)
+
+    # A batch to each core: the decoder's steps are too small to share, and would stall on a busy machine.
+    workers = model.model.num_workers
+    count = min(len(clips), workers * ceil(len(clips) / BATCH / workers))
+    with ThreadPoolExecutor(workers) as pool:
+        segments = list(chain.from_iterable(pool.map(decode, np.array_split(np.array(clips), count))))
     clock = SpeechTimestampsMap(spans, RATE)
     words: list[Word] = []
     for segment in segments:

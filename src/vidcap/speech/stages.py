@@ -75,7 +75,9 @@ def assign(annotations: Path, transcripts: list[Path], speech: Path) -> None:
     segments = defaultdict(list)
     for segment in load_segments(annotations):
         segments[segment.video].append(segment)
-    said, sources, failed = {}, {}, {}
+    said: dict[str, str] = {}
+    failed: dict[str, str] = {}
+    sources = {}
     for shard in transcripts:
         content = restore(shard, "transcripts")
         failed |= content["failed"]

@@ -1,12 +1,11 @@
 """Recognising speech on this machine, with Whisper run by CTranslate2."""
 
 import logging
+import os
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
-
-from filelock import FileLock
 
 from vidcap.cache import entry
 from vidcap.errors import VidcapError
@@ -26,7 +25,7 @@ class Whisper:
     model: str = DEFAULT_MODEL  # A name on the Hugging Face hub, or a folder in that layout.
     language: str = "en"
     device: str = "cpu"
-    threads: int = 0  # CTranslate2's own choice.
+    threads: int = min(4, os.cpu_count() or 1)
     _network: Any = field(default=None, init=False, repr=False)
 
     @cached_property
@@ -42,6 +41,8 @@ class Whisper:
 
     def prepare(self) -> Path:
         """The converted model. Only the first call needs the network."""
+        from filelock import FileLock
+
         folder = entry(self.cache, "whisper", self.weights)
         if not folder.exists():
             folder.parent.mkdir(parents=True, exist_ok=True)
@@ -64,7 +65,9 @@ class Whisper:
             )
         folder, precision = str(self.prepare()), PRECISION[self.device]
         try:
-            return WhisperModel(folder, self.device, compute_type=precision, cpu_threads=self.threads)
+            return WhisperModel(
+                folder, self.device, compute_type=precision, cpu_threads=1, num_workers=self.threads
+            )
         except (RuntimeError, ValueError) as error:
             raise VidcapError(
                 f"Cannot run Whisper on {self.device}: {error}. Try cpu, or delete {folder}."
