@@ -23,7 +23,8 @@ FORMATS = {
     "<00:02.000><c> hot</c>\n\nNOTE not\nspoken\n\nthe oven\n01:01:01.000 --> 01:01:02.000\n♪ 350♪\n",
     "sbv": "0:00:01.000,0:00:02.500\nwe're\n\n0:00:02.000,0:00:03.000\nhot\n\n1:01:01.000,1:01:02.000\n350\n",
     "json3": '{"events": [{"tStartMs": 0, "id": 1}, {"tStartMs": 1000, "dDurationMs": 3000, "segs": '
-    '[{"utf8": "we\'re"}, {"utf8": " hot", "tOffsetMs": 1000}]}, {"tStartMs": 1500, "segs": [{"utf8": "\\n"}]}, '
+    '[{"utf8": "we\'re"}, {"utf8": " hot", "tOffsetMs": 1000}]}, '
+    '{"tStartMs": 1500, "segs": [{"utf8": "\\n"}]}, '
     '{"tStartMs": 9000, "segs": [{"utf8": "[Music]"}]}, {"tStartMs": 3661000, "segs": [{"utf8": "350"}]}]}',
     "srv1": '<transcript><text start="1" dur="5">we&amp;#39;re</text><text start="2" dur="1">hot</text>'
     '<text start="3661" dur="1">350</text></transcript>',

@@ -12,7 +12,6 @@ from vidcap.speech.audio import RATE, sound_blocks
 from vidcap.speech.captions import read_captions
 from vidcap.speech.transcript import timed_words
 from vidcap.speech.whisper import Whisper
-from vidcap.speech.words import Word
 from vidcap.text import words
 
 
@@ -69,10 +68,13 @@ def test_real_speech_after_music_keeps_its_words_and_times(whisper, real_data, t
     assert heard[0].start > 39.5 and heard[-1].end < 72
 
 
-def test_a_voice_left_without_words_is_heard_again():
-    voiced = [{"start": start * RATE, "end": end * RATE} for start, end in ((0, 10), (20, 22), (40, 50))]
-    skipped = recognition._skipped(voiced, [Word("a", 0, 1), Word("b", 9, 10), Word("c", 40, 41)])
-    assert [(span["start"] / RATE, span["end"] / RATE) for span in skipped] == [(1, 9), (41, 50)]
+@pytest.mark.parametrize(
+    ("seconds", "most", "sizes"),
+    [([], 2, []), ([9, 9], 2, [2]), ([30, 10, 10, 10], 2, [1, 3]), ([20] * 3, 8, [1, 2])],
+)
+def test_the_voice_is_shared_evenly_among_cores(seconds, most, sizes):
+    voiced = [{"start": 100 * n * RATE, "end": (100 * n + length) * RATE} for n, length in enumerate(seconds)]
+    assert list(map(len, recognition._parts(voiced, most))) == sizes
 
 
 def test_times_follow_playback_across_an_offset_and_a_gap(tmp_path):

@@ -1,21 +1,5 @@
 from vidcap.download.folders import MEDIA_ENDINGS, listing
-
-
-def own_folders(dataset):
-    """The user's folders of videos. Those that the workflow unpacks change only by its rules."""
-    sources = filter(plan.sources.is_local, plan.datasets[dataset].media(plan.sources.data))
-    return [plan.sources.packed(source.name) for source in sources]
-
-
-def youtube_settings(wildcards):
-    return config["download"] if plan.uses_youtube(wildcards.dataset) else None
-
-
-def track_language(wildcards):
-    """Captions are fetched on the same visit as their video, if they will be wanted."""
-    transcribed = plan.settings[wildcards.dataset].get("speech") == "transcribe"
-    wanted = transcribed and plan.uses_youtube(wildcards.dataset) and "youtube" in config["speech"]["sources"]
-    return config["speech"]["language"] if wanted else None
+from vidcap.download.planning import own_folders, track_language, youtube_settings
 
 
 rule download:
@@ -68,8 +52,8 @@ rule manifest:
         ENVIRONMENT
     params:
         stage=stage("vidcap.download.videos:write_manifest", version=1),
-        code=lambda w: listing(own_folders(w.dataset), MEDIA_ENDINGS),
-        youtube=youtube_settings,
-        language=track_language,
+        code=lambda w: listing(own_folders(plan, w.dataset), MEDIA_ENDINGS),
+        youtube=lambda w: youtube_settings(plan, w.dataset),
+        language=lambda w: track_language(plan, w.dataset),
     script:
         SCRIPT

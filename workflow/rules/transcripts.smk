@@ -1,20 +1,13 @@
 from vidcap.download.folders import CAPTION_ENDINGS, listing
+from vidcap.download.planning import caption_folders, own_folders, whisper_settings, youtube_settings
 from vidcap.speech import TRANSCRIPTS_VERSION
-
-
-def caption_folders():
-    return [str(Path(folder).expanduser()) for folder in config["speech"]["folders"]]
-
-
-def whisper_settings(wildcards):
-    return config["speech"]["whisper"] if "whisper" in config["speech"]["sources"] else None
 
 
 rule find_tracks:
     """Each video's caption file or sound. Whatever needs the network is fetched here, Whisper's weights too."""
     input:
         manifest=f"{RESULTS}/{{dataset}}/videos.json",
-        folders=lambda w: [*caption_folders(), *plan.media(w.dataset)],
+        folders=lambda w: [*caption_folders(plan), *plan.media(w.dataset)],
     output:
         tracks=f"{RESULTS}/{{dataset}}/tracks.json",
     log:
@@ -24,11 +17,11 @@ rule find_tracks:
         ENVIRONMENT
     params:
         stage=stage("vidcap.speech.tracks:find_tracks", version=1),
-        code=lambda w: listing([*caption_folders(), *own_folders(w.dataset)], CAPTION_ENDINGS),
+        code=lambda w: listing([*caption_folders(plan), *own_folders(plan, w.dataset)], CAPTION_ENDINGS),
         sources=lambda w: config["speech"]["sources"],
         language=lambda w: config["speech"]["language"],
-        whisper=whisper_settings,
-        youtube=youtube_settings,
+        whisper=whisper_settings(plan),
+        youtube=lambda w: youtube_settings(plan, w.dataset),
     script:
         SCRIPT
 
@@ -48,7 +41,7 @@ rule transcribe:
         shard=lambda w: int(w.shard),
         shards=config["shards"],
         language=lambda w: config["speech"]["language"],
-        whisper=whisper_settings,
+        whisper=whisper_settings(plan),
     script:
         SCRIPT
 
@@ -56,7 +49,9 @@ rule transcribe:
 rule assign_speech:
     input:
         annotations=f"{RESULTS}/{{dataset}}/annotations.json",
-        transcripts=expand(f"{RESULTS}/{{{{dataset}}}}/transcripts/{{shard}}.json", shard=range(config["shards"])),
+        transcripts=expand(
+            f"{RESULTS}/{{{{dataset}}}}/transcripts/{{shard}}.json", shard=range(config["shards"])
+        ),
     output:
         speech=f"{RESULTS}/{{dataset}}/speech.json",
     log:

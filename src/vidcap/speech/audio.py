@@ -9,7 +9,7 @@ import numpy as np
 from vidcap.errors import VidcapError
 
 RATE = 16_000  # Samples a second, as Whisper takes them.
-BLOCK_SECONDS = 300
+BLOCK_SECONDS = 600
 GAP_SECONDS = 0.1  # A smaller jump in the time stamps is rounding.
 MISSING_SECONDS = 2  # A file that ends this much before it says it does was cut short.
 

@@ -56,6 +56,7 @@ class Whisper:
         return self._network
 
     def _load(self) -> Any:
+        from ctranslate2 import set_random_seed
         from faster_whisper import WhisperModel
         from faster_whisper.tokenizer import _LANGUAGE_CODES
 
@@ -63,6 +64,7 @@ class Whisper:
             raise VidcapError(
                 f"Whisper does not know the language {self.language!r}. Give a code such as en."
             )
+        set_random_seed(0)
         folder, precision = str(self.prepare()), PRECISION[self.device]
         try:
             return WhisperModel(

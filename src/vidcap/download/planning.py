@@ -1,0 +1,32 @@
+"""The params of the download and transcript rules: only the settings that a data set's jobs will use."""
+
+from pathlib import Path
+from typing import Any
+
+from vidcap.workflow.plan import Plan
+
+
+def own_folders(plan: Plan, dataset: str) -> list[str]:
+    """The user's folders of videos. Those that the workflow unpacks change only by its rules."""
+    sources = filter(plan.sources.is_local, plan.datasets[dataset].media(plan.sources.data))
+    return [plan.sources.packed(source.name) for source in sources]
+
+
+def caption_folders(plan: Plan) -> list[str]:
+    return [str(Path(folder).expanduser()) for folder in plan.config["speech"]["folders"]]
+
+
+def youtube_settings(plan: Plan, dataset: str) -> dict[str, Any] | None:
+    return plan.config["download"] if plan.uses_youtube(dataset) else None
+
+
+def whisper_settings(plan: Plan) -> dict[str, Any] | None:
+    speech = plan.config["speech"]
+    return speech["whisper"] if "whisper" in speech["sources"] else None
+
+
+def track_language(plan: Plan, dataset: str) -> str | None:
+    """Captions are fetched on the same visit as their video, if they will be wanted."""
+    speech, is_transcribed = plan.config["speech"], plan.settings[dataset].get("speech") == "transcribe"
+    is_wanted = is_transcribed and plan.uses_youtube(dataset) and "youtube" in speech["sources"]
+    return speech["language"] if is_wanted else None
