@@ -1,5 +1,4 @@
 MSVD = f"{RESULTS}/msvd"
-MSVD_FIGURES = [f"{MSVD}/figures/examples.{suffix}" for suffix in ("png", "pdf")]
 
 
 def msvd_products():
@@ -7,7 +6,9 @@ def msvd_products():
     if "msvd" not in plan.datasets:
         return []
     tables = plan.tables("msvd", ["svo_any", "svo_frequent", "captioning", "frames", "comparisons"])
-    return tables + (MSVD_FIGURES if plan.has_frames("msvd") and plan.runnable("msvd", "captioning") else [])
+    drawn = plan.has_frames("msvd") and plan.runnable("msvd", "captioning")
+    figures = [f"{MSVD}/figures/examples.{suffix}" for suffix in FIGURE_FORMATS if drawn]
+    return [*tables, *studies.table("msvd"), *figures]
 
 
 def msvd_predictions(table):
@@ -28,7 +29,7 @@ def msvd_compared_scores(wildcards):
 
 
 rule msvd:
-    """All of Venugopalan et al. (2015) but the human evaluation."""
+    """Venugopalan et al. (2015). Its Table 4 is made once ratings have come back."""
     input:
         msvd_products(),
     localrule: True
@@ -40,8 +41,8 @@ rule msvd_svo_tables:
         coverage=f"{MSVD}/coverage.json",
         predictions=lambda w: msvd_predictions("svo"),
     output:
-        any_valid=plan.tables("msvd", ["svo_any"]),
-        most_frequent=plan.tables("msvd", ["svo_frequent"]),
+        any_valid=table_files("svo_any", "msvd"),
+        most_frequent=table_files("svo_frequent", "msvd"),
     log:
         f"{LOGS}/msvd/tables/svo.log",
     conda:
@@ -85,7 +86,7 @@ rule msvd_comparisons:
         unpack(msvd_compared_scores),
         coverage=f"{MSVD}/coverage.json",
     output:
-        tables=plan.tables("msvd", ["comparisons"]),
+        tables=table_files("comparisons", "msvd"),
     log:
         f"{LOGS}/msvd/tables/comparisons.log",
     conda:
@@ -107,7 +108,7 @@ rule msvd_examples:
         predictions=lambda w: msvd_predictions("captioning"),
         scores=lambda w: plan.scores("msvd", "captioning"),
     output:
-        figures=MSVD_FIGURES,
+        figures=figure_files("examples", "msvd"),
     log:
         f"{LOGS}/msvd/figures/examples.log",
     conda:
