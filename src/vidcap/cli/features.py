@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import h5py
-from platformdirs import user_cache_path
 
 from vidcap.errors import VidcapError
 from vidcap.files import header, whole
@@ -44,7 +43,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise VidcapError(f"{output} exists and is no HDF5 file. Give -o another name.")
     backbone = cached_backbone(arguments.backbone, arguments.weights)
     settings = (arguments.threads, arguments.precision, arguments.decoder, arguments.timeout)
-    extract = Extractor(backbone, user_cache_path("vidcap"), *settings)
+    extract = Extractor(backbone, *settings)
     failed = 0
     with whole(output) as scratch, h5py.File(scratch, "w", locking=False) as file:
         for name, result in extract(paths, sampling):

@@ -19,7 +19,10 @@ def read_with_decord(path: Path, choose: Choose, alive: Alive, threads: int = 1)
             raise Unreadable(_refusal(f"{codec} in {container.format.long_name}"))
         if not timeline.shown.all():
             raise Unreadable(_refusal("a trimmed MP4"))
-        if "DISPLAYMATRIX" in {each.type.name for each in next(container.decode(stream)).side_data}:
+        keys = timeline.stamps[timeline.keys]
+        if (timeline.stamps < keys[timeline.keys.cumsum() - 1]).any():
+            raise Unreadable(_refusal("open groups of pictures"))
+        if next(container.decode(stream)).side_data.get("DISPLAYMATRIX") is not None:
             raise Unreadable(_refusal("a rotated video"))
     import decord
 

@@ -1,5 +1,8 @@
 """From files to features: decoders feed a network, in batches that run across videos."""
 
+import ctypes
+import platform
+import sys
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -18,7 +21,7 @@ from vidcap.cache import entry
 from vidcap.errors import VidcapError
 from vidcap.files import sha256_of
 from vidcap.progress import progress
-from vidcap.vision.backbones import Backbone, fetch_backbone, load_backbone
+from vidcap.vision.backbones import RESNET34, Backbone, fetch_backbone, load_backbone
 from vidcap.vision.decoding import Decoders, Event, Request
 from vidcap.vision.sampling import Sampling
 from vidcap.vision.segment_frames import Frames
@@ -44,7 +47,6 @@ class Network(Protocol):
 @dataclass
 class Extractor:
     backbone: Backbone
-    cache: Path  # For the quantised network.
     threads: int
     precision: str = "fastest"
     decoder: str = "pyav"
@@ -52,6 +54,12 @@ class Extractor:
 
     @cached_property
     def network(self) -> Network:
+        # int8 is offered only for the weights on which its agreement with float32 was measured.
+        measured = self.backbone.name == RESNET34 and self.backbone.stock
+        if self.precision == "fastest" and measured and _has_int8() and not _has_gpu():
+            from vidcap.vision.int8_network import Int8Network
+
+            return Int8Network(self.backbone, self.threads)
         from vidcap.vision.torch_network import TorchNetwork
 
         return TorchNetwork(self.backbone, self.precision != "float32", self.threads)
@@ -99,6 +107,21 @@ class Extractor:
         yield group, pictures
 
 
+def _has_int8() -> bool:
+    return platform.machine().lower() in ("x86_64", "amd64") and find_spec("openvino") is not None
+
+
+def _has_gpu() -> bool:
+    """Without NVIDIA's driver there is none, and torch need not be imported to say so."""
+    try:
+        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return False
+    from vidcap.training.hardware import best_device
+
+    return best_device().type == "cuda"
+
+
 def _with_features(group: list[Event], features: Future[np.ndarray] | None) -> Iterator[Event]:
     rows = iter(features.result() if features else ())
     for name, kind, content in group:
@@ -138,9 +161,7 @@ def image_features(
     images: Sequence[Path], backbone: Backbone | None = None, precision: str = "fastest", threads: int = 1
 ) -> np.ndarray:
     """One row for each image file, by ResNet34 unless another backbone is given."""
-    extract = Extractor(
-        backbone or cached_backbone("resnet34"), user_cache_path("vidcap"), threads, precision
-    )
+    extract = Extractor(backbone or cached_backbone("resnet34"), threads, precision)
     rows = {}
     for name, result in extract({str(image): image for image in images}, Sampling(frames=1)):
         if isinstance(result, str):

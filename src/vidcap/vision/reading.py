@@ -24,10 +24,6 @@ def read(path: Path, sampling: Sampling, decoder: str, alive: Alive, threads: in
         chosen = sampling.choose(times)
         yield times[chosen]
         yield from (read_image(files[place]) for place in np.unique(chosen))
-    elif not path.exists():
-        raise Unreadable("there is no such file")
-    elif path.is_file() and not path.stat().st_size:
-        raise Unreadable("the file is empty")
     elif is_still(path):
         yield np.zeros(1)
         yield read_image(path)

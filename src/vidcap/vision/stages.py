@@ -37,7 +37,7 @@ def extract_shard(
         name: video for name, video in load_manifest(manifest).items() if shard_of(name, shards) == shard
     }
     failed = {name: video.reason or video.state for name, video in videos.items() if video.state != "ok"}
-    extract = Extractor(load_backbone(backbone), cache, threads, **settings)
+    extract = Extractor(load_backbone(backbone), threads, **settings)
     taken = Sampling(**sampling)
     key = (VERSION, extract.backbone.name, extract.backbone.identity, asdict(taken), extract.decoder)
     precisions: dict[str, str] = {}

@@ -13,6 +13,7 @@ from vidcap.vision.pictures import Unreadable
 
 SLACK_SECONDS = 0.5  # Muxers round the length that they state, and pad the sound.
 STATE_THEIR_LENGTH = ("mov", "matroska", "flv")
+MATROSKA_SEGMENT = bytes.fromhex("18538067")
 TRANSPORT_PACKET_BYTES = (188, 192, 204)
 
 
@@ -33,6 +34,10 @@ class Timeline:
 
 
 def open_video(path: Path) -> tuple[InputContainer, av.VideoStream]:
+    if not path.exists():
+        raise Unreadable("there is no such file")
+    if path.is_file() and not path.stat().st_size:
+        raise Unreadable("the file is empty")
     try:
         # An absolute path, or FFmpeg reads a name with a colon as an address.
         container = av.open(str(path.absolute()), metadata_errors="ignore")
@@ -89,6 +94,8 @@ def _check_whole(
 ) -> None:
     if kind == "mpegts" and all(path.stat().st_size % size for size in TRANSPORT_PACKET_BYTES):
         raise Unreadable("it is truncated: it ends in the middle of a packet")
+    if kind == "matroska" and _stated_bytes(path) > path.stat().st_size:
+        raise Unreadable("it is truncated: it is shorter than its header says")
     if kind == "avi":  # FFmpeg shortens the stated length of a cut AVI, but not its count of frames.
         stated, found = _seconds(video, video.frames), _seconds(video, ends[video.index])
     elif kind in STATE_THEIR_LENGTH and container.duration:
@@ -98,6 +105,18 @@ def _check_whole(
         return
     if found < stated - SLACK_SECONDS:
         raise Unreadable(f"it is truncated: it ends at {float(found):.1f} s of {float(stated):.1f} s")
+
+
+def _stated_bytes(path: Path) -> int:
+    """Where a Matroska file's segment ends. FFmpeg drops a cut block there without an error."""
+    with path.open("rb") as file:
+        before, mark, rest = file.read(256).partition(MATROSKA_SEGMENT)
+    if not rest:
+        return 0
+    width = 9 - rest[0].bit_length()  # The leading zeros give the length of the size itself.
+    unknown = (1 << 7 * width) - 1  # As in a live recording.
+    size = int.from_bytes(rest[:width]) & unknown
+    return 0 if size == unknown else len(before + mark) + width + size
 
 
 def _seconds(stream: av.stream.Stream, ticks: int | None) -> Fraction:

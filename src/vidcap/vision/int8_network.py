@@ -1,0 +1,97 @@
+"""ResNet34 in int8 on an x86 processor, by OpenVINO. It is made afresh in under a second, without torch."""
+
+import sys
+import threading
+from typing import Any
+
+import numpy as np
+
+from vidcap.vision.backbones import Backbone
+from vidcap.vision.quantisation import Tensors, blocks, layers
+
+# Importing OpenVINO's model converter reports to its makers' analytics. It is optional, and unused here.
+sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
+
+import openvino
+from openvino import opset13 as ops
+
+STEM_PADDING = 3
+LEAST_DETAIL = 1.0  # Below half of this, the cosine to float32 falls under 0.99.
+
+
+class Int8Network:
+    precision = "int8"
+    batch_size = 1  # More is no faster, and a picture for each core beats all cores on one picture.
+
+    def __init__(self, backbone: Backbone, threads: int) -> None:
+        self.backbone, self.workers = backbone, threads
+        self.models: dict[bool, openvino.CompiledModel] = {}
+        self.making = threading.Lock()
+        self.requests: dict[tuple[bool, int], openvino.InferRequest] = {}
+
+    def __call__(self, pictures: np.ndarray) -> np.ndarray:
+        # A fade or a blur stirs the first layers too little for 256 levels, so it goes through float32.
+        return self.run(pictures, int8=detail(pictures[0]) >= LEAST_DETAIL)
+
+    def run(self, pictures: np.ndarray, int8: bool) -> np.ndarray:
+        key = int8, threading.get_ident()
+        if key not in self.requests:
+            self.requests[key] = self._model(int8).create_infer_request()
+            # The first layer reads the bytes themselves, so its padding must be the mean colour.
+            self.requests[key].get_input_tensor().data[:] = np.round(255 * np.array(self.backbone.mean))
+        inside = slice(STEM_PADDING, -STEM_PADDING)
+        self.requests[key].get_input_tensor().data[:, inside, inside] = pictures
+        return self.requests[key].infer()[0]
+
+    def _model(self, int8: bool) -> openvino.CompiledModel:
+        settings = {
+            "NUM_STREAMS": self.workers,
+            "INFERENCE_NUM_THREADS": self.workers,
+            "INFERENCE_PRECISION_HINT": "f32",
+            "SNIPPETS_MODE": "DISABLE",  # Lets each shortcut be added inside its convolution.
+            "ENABLE_CPU_PINNING": False,  # Jobs side by side would all be pinned to the same cores.
+        }
+        with self.making:
+            if int8 not in self.models:
+                graph = _graph(layers(self.backbone, int8), self.backbone)
+                self.models[int8] = openvino.Core().compile_model(graph, "CPU", settings)
+        return self.models[int8]
+
+
+def detail(picture: np.ndarray) -> float:
+    """How far a pixel is from the mean of its four neighbours, on average, in levels of 255."""
+    grey = picture[::2, ::2, 1].astype(np.float32)
+    around = grey[:-2, 1:-1] + grey[2:, 1:-1] + grey[1:-1, :-2] + grey[1:-1, 2:]
+    return float(np.abs(grey[1:-1, 1:-1] - around / 4).mean())
+
+
+def _graph(tensors: Tensors, backbone: Backbone) -> openvino.Model:
+    int8 = "conv1.scale" in tensors
+
+    def convolve(x: Any, name: str, stride: int, padding: int) -> Any:
+        weights = ops.constant(tensors[f"{name}.weight"])
+        if int8:
+            scales = tensors[f"{name}.scale"].reshape(-1, 1, 1, 1)
+            weights = ops.multiply(ops.convert(weights, np.float32), scales)
+        x = ops.convolution(x, weights, [stride] * 2, [padding] * 2, [padding] * 2, [1, 1])
+        return ops.add(x, tensors[f"{name}.bias"].reshape(1, -1, 1, 1))
+
+    def activate(x: Any, name: str) -> Any:
+        peak = tensors.get(f"{name}.peak")
+        return ops.relu(x) if peak is None else _to_bytes(ops.relu(x), peak.item())
+
+    sides = [side + 2 * STEM_PADDING for side in (backbone.crop.height, backbone.crop.width)]
+    picture = ops.parameter([1, *sides, 3], np.uint8)
+    x = ops.transpose(ops.convert(picture, np.float32), np.array([0, 3, 1, 2]))
+    x = activate(convolve(_to_bytes(x, 255) if int8 else x, "conv1", 2, 0), "conv1")
+    x = ops.max_pool(x, [2, 2], [1, 1], [1, 1], [1, 1], [3, 3]).output(0)
+    for block, stride in blocks():
+        inner = activate(convolve(x, f"{block}.conv1", stride, 1), f"{block}.conv1")
+        shortcut = x if stride == 1 else convolve(x, f"{block}.downsample.0", stride, 0)
+        x = activate(ops.add(convolve(inner, f"{block}.conv2", 1, 1), shortcut), block)
+    return openvino.Model([ops.reduce_mean(x, np.array([2, 3]))], [picture])
+
+
+def _to_bytes(x: Any, peak: float) -> Any:
+    low, high = np.float32(0), np.float32(peak)
+    return ops.fake_quantize(x, low, high, low, high, 256)

@@ -1,0 +1,165 @@
+import av
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+from vidcap.errors import VidcapError
+from vidcap.vision.pictures import Unreadable
+from vidcap.vision.reading import frame_at, read
+from vidcap.vision.sampling import Sampling
+
+UNEVEN = [*range(20), *range(20, 100, 4), *range(150, 170)]
+QUIET_X265 = "log-level=none:pools=none"
+FORMATS = {
+    "h264.mp4": {},
+    "open_groups.mp4": {"options": {"x264-params": "open-gop=1:b-adapt=0:scenecut=0"}},
+    "fragmented.mp4": {"muxer": {"movflags": "frag_keyframe+empty_moov"}},
+    "h264.avi": {},
+    "bare.h264": {},
+    "hevc10.mp4": {"codec": "libx265", "pixels": "yuv420p10le", "options": {"x265-params": QUIET_X265}},
+    "av1.mkv": {"codec": "libsvtav1", "options": {"preset": "12", "svtav1-params": "lp=1"}},
+    "vp8.webm": {"codec": "libvpx", "options": {"auto-alt-ref": "1", "lag-in-frames": "8"}},
+    "vp9.webm": {"codec": "libvpx-vp9", "options": {"cpu-used": "8"}},
+    "xvid.avi": {"codec": "mpeg4", "tag": "XVID", "options": {"bf": "2"}},
+    "offset.ts": {"stamps": range(2500, 2560)},
+    "mpeg2.mpg": {"codec": "mpeg2video", "options": {"bf": "2"}},
+    "uneven.mp4": {"stamps": UNEVEN},
+    "uneven.mkv": {"stamps": UNEVEN},
+    "dropped_frames.avi": {"codec": "mpeg4", "stamps": UNEVEN},
+    "portrait.mp4": {"height": 224},
+    **{f"turned{turns}.mov": {"turns": turns, "height": 224} for turns in (1, 2, 3)},
+    "one_frame.mp4": {"stamps": [0]},
+}
+
+
+def taken(path, sampling, decoder="pyav"):
+    times, pictures = None, []
+    for item in read(path, sampling, decoder, lambda: None):
+        times, pictures = (item, []) if isinstance(item, np.ndarray) else (times, [*pictures, item])
+    return times, pictures
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_the_right_frames_at_the_right_times(name, numbered, tmp_path):
+    path = numbered.write(tmp_path / name, **FORMATS[name])
+    stamps = np.array(FORMATS[name].get("stamps", range(60)))
+    true_times = (stamps - stamps[0]) / 25
+    for every in (1, 7, 23):
+        times, pictures = taken(path, Sampling(every=every))
+        assert [*map(numbered.number, pictures)] == [*range(0, len(stamps), every)]
+        np.testing.assert_allclose(times, true_times[::every], atol=1e-3)
+    times, pictures = taken(path, Sampling(frames=9))
+    assert len(times) == 9
+    np.testing.assert_allclose(np.unique(times), true_times[[*map(numbered.number, pictures)]], atol=1e-3)
+
+
+@pytest.mark.parametrize("name", ["h264.mp4", "open_groups.mp4", "hevc10.mp4", "vp9.webm"])
+def test_leaving_packets_undecoded_changes_no_pixel(name, numbered, tmp_path):
+    path = numbered.write(tmp_path / name, **FORMATS[name])
+    with av.open(str(path)) as container:
+        plain = [frame.to_ndarray(format="rgb24") for frame in container.decode(video=0)]
+    for number in (0, 10, 11, 12, 23, 35, 59):
+        np.testing.assert_array_equal(frame_at(path, number / 25), plain[number])
+
+
+def test_frames_that_an_edit_list_cuts_out_are_not_counted(numbered, tmp_path):
+    times, pictures = taken(numbered.write(tmp_path / "cut.mp4", stamps=range(-5, 55)), Sampling(every=20))
+    assert [*map(numbered.number, pictures)] == [5, 25, 45]
+    assert times.tolist() == [0, 0.8, 1.6]
+
+
+@pytest.mark.parametrize("share", [0.5, 0.97])
+@pytest.mark.parametrize(
+    "name", ["h264.mp4", "first.mp4", "fragmented.mp4", "xvid.avi", "offset.ts", "vp9.webm"]
+)
+def test_a_truncated_file_does_not_pass_as_whole(name, share, numbered, tmp_path):
+    settings = FORMATS.get(name, {"muxer": {"movflags": "faststart"}})
+    path = numbered.write(tmp_path / name, **{**settings, "stamps": range(100)})
+    content = path.read_bytes()
+    # Some end in an index that holds no frames.
+    with av.open(str(path)) as container:
+        end = max(packet.pos + packet.size for packet in container.demux() if packet.size and packet.pos)
+    path.write_bytes(content[: int(end * share) | 1])
+    with pytest.raises(Unreadable, match="truncated"):
+        taken(path, Sampling(frames=2))
+
+
+def test_other_faults_are_named(tmp_path):
+    (tmp_path / "empty.mp4").touch()
+    (tmp_path / "page.mp4").write_text("<html>Not found</html>")
+    (tmp_path / "page.jpg").write_text("<html>Not found</html>")
+    (tmp_path / "folder").mkdir()
+    with av.open(str(tmp_path / "sound.mp4"), "w") as output:
+        stream = output.add_stream("aac", rate=8000, layout="mono")
+        frame = av.AudioFrame.from_ndarray(np.zeros((1, 8000), np.float32), format="fltp", layout="mono")
+        frame.sample_rate = 8000
+        output.mux([*stream.encode(frame), *stream.encode()])
+    causes = {
+        "empty.mp4": "is empty",
+        "page.mp4": "no video",
+        "page.jpg": "no image",
+        "folder": "no images",
+        "sound.mp4": "sound but no video",
+        "missing.mp4": "no such file",
+    }
+    for name, cause in causes.items():
+        with pytest.raises(VidcapError, match=f"{name}.*{cause}"):
+            frame_at(tmp_path / name, 0)
+
+
+def test_a_folder_of_frames_is_read_in_numeric_order(numbered, tmp_path):
+    for number in range(12):
+        Image.fromarray(numbered.picture(number)).save(tmp_path / f"frame{number}.PNG")
+    (tmp_path / "._frame0.PNG").write_text("macOS leaves these")
+    times, pictures = taken(tmp_path, Sampling(every=5, folder_fps=10))
+    assert [*map(numbered.number, pictures)] == [0, 5, 10]
+    assert times.tolist() == [0, 0.5, 1]
+    with pytest.raises(Unreadable, match="folder_fps"):
+        taken(tmp_path, Sampling(fps=1))
+
+
+def test_a_photograph_is_turned_as_its_exif_says(numbered, tmp_path):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    Image.fromarray(np.rot90(numbered.picture(37))).save(tmp_path / "phone.jpg", exif=exif)
+    times, (picture,) = taken(tmp_path / "phone.jpg", Sampling(frames=512))
+    assert (times.tolist(), numbered.number(picture)) == ([0], 37)
+
+
+@pytest.mark.parametrize(
+    "name", ["xvid.avi", "offset.ts", "av1.mkv", "vp9.webm", "turned1.mov", "open_groups.mp4"]
+)
+def test_decord_is_refused_where_it_misreads(name, numbered, tmp_path):
+    with pytest.raises(Unreadable, match="decord is not trusted"):
+        taken(numbered.write(tmp_path / name, **FORMATS[name]), Sampling(every=7), "decord")
+
+
+@pytest.mark.parametrize("name", ["h264.mp4", "uneven.mp4", "fragmented.mp4"])
+def test_decord_takes_the_same_frames(name, numbered, tmp_path):
+    pytest.importorskip("decord")
+    path = numbered.write(tmp_path / name, **FORMATS[name])
+    times, pictures = taken(path, Sampling(every=11), "decord")
+    assert [*map(numbered.number, pictures)] == [*range(0, 60, 11)]
+    np.testing.assert_array_equal(times, taken(path, Sampling(every=11))[0])
+
+
+@given(st.lists(st.integers(1, 50), min_size=1, max_size=40), st.integers(2, 100))
+def test_evenly_spaced_frames_are_the_nearest_to_evenly_spaced_times(gaps, count):
+    times = np.cumsum(gaps) / 25
+    moments = np.linspace(times[0], times[-1], count)
+    misses = np.abs(times[Sampling(frames=count).choose(times)] - moments)
+    np.testing.assert_allclose(misses, np.abs(times[:, None] - moments).min(axis=0), atol=1e-9)
+
+
+def test_frames_a_second():
+    assert Sampling(fps=0.5).choose(np.arange(101) / 25).tolist() == [0, 50, 100]
+
+
+@pytest.mark.parametrize(
+    "settings", [{}, {"frames": 8, "every": 2}, {"fps": float("nan")}, {"frames": 10**9}]
+)
+def test_senseless_sampling_is_refused(settings):
+    with pytest.raises(VidcapError):
+        Sampling(**settings)
