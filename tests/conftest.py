@@ -1,7 +1,9 @@
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 settings.register_profile("quick", max_examples=50, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -13,3 +15,23 @@ def real_data():
     if not folder.is_dir():
         pytest.skip("the real data is not beside this checkout")
     return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        pytest.skip("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def tab(browser):
+    """A browser tab without a network, in which no script may fail."""
+    tab = browser.new_context(offline=True).new_page()
+    errors = []
+    tab.on("pageerror", lambda error: errors.append(error))
+    yield tab
+    tab.context.close()
+    assert not errors

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
 from vidcap.analysis.complementarity import Word, correlation, word_lists, write_complementarity
-from vidcap.analysis.word_auc import auc, partition, stated_rates, write_word_auc
-from vidcap.analysis.word_classifier import word_shares
+from vidcap.analysis.word_auc import auc, partition, stated_rates, word_aucs, write_word_auc
+from vidcap.analysis.word_classifier import WordClassifier, word_shares
 from vidcap.errors import VidcapError
 from vidcap.files import restore, store
 from vidcap.report.table import Table
@@ -103,6 +103,19 @@ def test_each_input_predicts_only_the_words_that_it_carries(tmp_path, source):
     assert [found["wok"][key] for key in ("speech", "frames", "stated")] == [chance, perfect, 0]
     assert [found["add"][key] for key in ("speech", "frames")] == [chance, chance]
     assert ("only the 600 of 601 segments" in stored["notes"][0]) == (source == "stills")
+
+
+def test_pooled_auc_of_rare_words_is_50_when_the_inputs_say_nothing():
+    random = np.random.default_rng(0)
+    segments = [
+        Segment(str(number), str(number), (f"w{word}",), speech=f"w{random.integers(40)}", frames=frame)
+        for number, (word, frame) in enumerate(
+            zip(np.arange(480) % 40, random.normal(size=(480, 1, 4)), strict=True)
+        )
+    ]
+    classifier = WordClassifier(**CLASSIFIER | {"steps": 10})
+    aucs = word_aucs(partition(segments, seed=0), classifier, seed=0, pooled=True)
+    assert np.mean(list(aucs.values())) == pytest.approx(50, abs=3)
 
 
 WORDS = [

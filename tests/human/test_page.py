@@ -1,9 +1,7 @@
 """The pages in a real browser, from their files to the results."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from vidcap.evaluation.scores import load_scores
 from vidcap.human.results import write_estimate
@@ -13,25 +11,6 @@ COLOUR = """video => {
   canvas.drawImage(video, 0, 0);
   return [...canvas.getImageData(5, 5, 1, 1).data.slice(0, 3)];
 }"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        pytest.skip("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def tab(browser):
-    tab = browser.new_context(offline=True).new_page()
-    errors = []
-    tab.on("pageerror", lambda error: errors.append(error))
-    yield tab
-    tab.context.close()
-    assert not errors
 
 
 def start(tab, page, name="Test rater"):

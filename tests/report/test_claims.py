@@ -104,6 +104,15 @@ def test_claims_on_single_measures(tmp_path, words, table, ours, p, verdict):
     assert ("subset" in evidence) == (table == "complementarity" and verdict != NOT_RUN)
 
 
+def test_a_bare_comparison_says_when_it_could_be_chance(tmp_path):
+    rows = [["LSTM-YT_coco", Cell(40.0, interval=(30, 50)), Cell(60.0, interval=(50, 70))]]
+    rows += [["FGM", Cell(35.0, interval=(25, 45)), Cell(20.0, interval=(10, 30))]]
+    save_table(tmp_path, "msvd", "svo_any", ["model", "verb", "object"], rows)
+    assert judge("With transfer", results_of(tmp_path, "msvd"))[1] == (
+        "verb: LSTM-YT_coco 40.00, FGM 35.00 (their intervals overlap); object: LSTM-YT_coco 60.00, FGM 20.00"
+    )
+
+
 def test_claims_on_the_papers_example_words(tmp_path):
     save_table(tmp_path, "youcook2", "complementarity", ["measure"], [])
     rows = [["olive", 20.0, 80.0], ["pan", -10.0, 90.0], ["honey", 5.0, 70.0]]

@@ -1,9 +1,7 @@
 import os
-import shutil
 
 import pytest
 from PIL import Image
-from playwright.sync_api import sync_playwright
 
 from vidcap.files import store
 from vidcap.report.page import write_page
@@ -49,29 +47,18 @@ def make_page(folder, files, earlier=(), **settings):
     return (folder / "index.html").read_text()
 
 
-@pytest.fixture(scope="module")
-def opened(tmp_path_factory, write_scores):
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        pytest.skip("chromium is not on PATH")
-    folder = tmp_path_factory.mktemp("run")
-    make_page(folder, make_run(folder, write_scores))
-    alone = shutil.copy(folder / "index.html", tmp_path_factory.mktemp("elsewhere"))
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium), f"file://{alone}"
-
-
 @pytest.fixture
-def tab(opened):
-    browser, address = opened
-    tab = browser.new_context(offline=True, viewport={"width": 400, "height": 800}).new_page()
-    errors, requests = [], []
-    tab.on("pageerror", lambda error: errors.append(error))
+def tab(tab, tmp_path, write_scores):
+    """On a phone's screen, with the page moved away from the run's other files."""
+    folder = tmp_path / "run"
+    make_page(folder, make_run(folder, write_scores))
+    address = (folder / "index.html").rename(tmp_path / "index.html").as_uri()
+    requests = []
     tab.on("request", lambda request: requests.append(request.url))
+    tab.set_viewport_size({"width": 400, "height": 800})
     tab.goto(address)
     yield tab
-    tab.context.close()
-    assert (errors, requests) == ([], [address])
+    assert requests == [address]
 
 
 def test_the_page_stands_alone_and_keeps_text_as_text(tab):

@@ -1,9 +1,5 @@
 from vidcap.analysis.planning import STILLS, Analyses
 
-
-include: "outputs.smk"
-
-
 analysis = Analyses(plan)
 
 

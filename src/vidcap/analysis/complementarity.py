@@ -3,17 +3,17 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import StrMethodFormatter
 from matplotlib.transforms import Bbox
 from scipy.stats import spearmanr
 
 from vidcap.analysis.measures import measures_table
 from vidcap.files import restore
-from vidcap.report.figures import COLOURS, GREY, MARKERS, new_figure, save_figure
+from vidcap.report.figures import COLOURS, GREY, MARKERS, logarithmic_x, new_figure, save_figure
 from vidcap.report.table import Column, Table
 
 LISTED = 8  # Words in each list.
@@ -153,7 +153,7 @@ def _scatter(words: Sequence[Word]) -> Figure:
     )
     lists = word_lists(words)
     for number, (title, listed) in enumerate(lists.items()):
-        look = {
+        look: dict[str, Any] = {
             "color": LIST_COLOURS[number],
             "marker": MARKERS[number],
             "linestyle": "none",
@@ -165,7 +165,7 @@ def _scatter(words: Sequence[Word]) -> Figure:
     return figure
 
 
-def _list(axes: Axes, title: str, words: Sequence[Word], look: Mapping[str, object]) -> None:
+def _list(axes: Axes, title: str, words: Sequence[Word], look: Mapping[str, Any]) -> None:
     axes.set(xlim=(0, 1), ylim=(LISTED + 2, -0.5))
     axes.set_axis_off()
     axes.plot(0.08, 0, **{**look, "markersize": 8})
@@ -183,11 +183,11 @@ def _name_points(figure: Figure, axes: Axes, words: Sequence[Word]) -> None:
     centres = [axes.transData.transform((word.speech, word.frames)) for word in words]
     taken = [Bbox([centre - 3, centre + 3]) for centre in centres]
     for word in words:
-        for *offset, across, down in LABEL_PLACES:
+        for right, up, across, down in LABEL_PLACES:
             name = axes.annotate(
                 word.text,
                 (word.speech, word.frames),
-                offset,
+                (right, up),
                 textcoords="offset points",
                 ha=across,
                 va=down,
@@ -195,7 +195,7 @@ def _name_points(figure: Figure, axes: Axes, words: Sequence[Word]) -> None:
             )
             name.set_in_layout(False)
             box = name.get_window_extent()
-            if not box.count_overlaps(taken) and axes.bbox.x0 < box.x0:
+            if not box.count_overlaps(taken) and axes.bbox.x0 < box.x0 and box.x1 < axes.bbox.x1:
                 taken.append(box)
                 break
             name.remove()
@@ -217,6 +217,5 @@ def _correlations(words: Sequence[Word], stated: Correlation, frequency: Correla
         )
     panels[0].set_ylabel("Speech's lead in AUC")
     if words:
-        panels[1].set_xscale("log")
-        panels[1].xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
+        logarithmic_x(panels[1])
     return figure

@@ -6,11 +6,10 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from vidcap.analysis.measures import measures_table
 from vidcap.analysis.vocabulary import training_vocabulary
-from vidcap.report.figures import COLOURS, new_figure, save_figure
+from vidcap.report.figures import COLOURS, logarithmic_x, new_figure, save_figure
 from vidcap.segments import Segment, load_segments
 from vidcap.text import words
 from vidcap.training.folds import split_segments
@@ -60,14 +59,14 @@ def write_statistics(
 ) -> None:
     corpus = load_segments(segments)
     vocabularies = [
-        training_vocabulary(*split_segments(corpus, fold, ["train"]), min_count).known for fold in folds
+        training_vocabulary(split_segments(corpus, fold, ["train"])[0], min_count).known for fold in folds
     ]
     method = (
         f"A fold's vocabulary is the words that its training captions use at least {min_count} times. "
         f"Speech is cut after {speech_words} words. Means include segments without speech."
     )
     ours = statistics(corpus, vocabularies, speech_words)
-    measures_table("Speech and captions in figures", dataset, ours, [*notes, method]).save(tables)
+    measures_table("Statistics of the speech and captions", dataset, ours, [*notes, method]).save(tables)
 
     figure = new_figure(10, 3.2)
     speech_axes, caption_axes, rate_axes = figure.subplots(1, 3)
@@ -89,12 +88,7 @@ def _logarithmic_histogram(axes: Axes, counts: np.ndarray) -> None:
     axes.stairs(
         np.histogram(counts, edges)[0] * np.median(widths) / widths, edges, fill=True, color=COLOURS[4]
     )
-    axes.set_xscale("log")
-    axes.xaxis.set(
-        major_locator=LogLocator(subs=(1, 3)),
-        major_formatter=StrMethodFormatter("{x:g}"),
-        minor_formatter=NullFormatter(),
-    )
+    logarithmic_x(axes)
 
 
 def _label(axes: Axes, values: np.ndarray, measure: str, counted: str) -> None:

@@ -21,7 +21,8 @@ FRAMES = 3
 
 def choose(scores: Mapping[str, float], videos: Mapping[str, str], count: int) -> list[tuple[str, str]]:
     """Each grade with the segments nearest to its percentile, no two from one video."""
-    chosen, shown = [], set()
+    chosen: list[tuple[str, str]] = []
+    shown = set()
     for grade, percentile in GRADES.items():
         target = float(np.percentile(list(scores.values()), percentile))
         quota = len(chosen) + count
@@ -46,13 +47,16 @@ def draw_examples(
     """`manifest` lists videos or, with `stills`, a picture for each of some segments."""
     corpus = {segment.id: segment for segment in load_segments(segments)}
     files = {name: Path(video.path) for name, video in load_manifest(manifest).items()}
-    captions, rouges = {}, {}
+    captions: dict[str, str] = {}
+    rouges: dict[str, float] = {}
     for path, result in zip(predictions, load_scores(scores).values(), strict=True):
         captions |= restore(path, "predictions")["captions"]
         rouges |= dict(zip(result.ids, 100 * result.statistics[:, STATISTICS.index("rouge_l")], strict=True))
     rouges = {name: score for name, score in rouges.items() if not stills or name in files}
     if not rouges:
         raise VidcapError(f"No test segment has a picture in {manifest}. Add pictures of more videos.")
+    spoken = {name: score for name, score in rouges.items() if corpus[name].speech}
+    rouges = spoken or rouges
     # A grade keeps its share of a small test set's videos.
     videos = {name: corpus[name].video for name in rouges}
     chosen = choose(rouges, videos, min(each_grade, max(1, len(set(videos.values())) // len(GRADES))))
@@ -69,7 +73,8 @@ def draw_examples(
         pictures = [Image.fromarray(frame_at(files[name if stills else segment.video], at)) for at in moments]
         examples.append(Example(f"{grade}: ROUGE-L {rouges[name]:.0f} ({name})", pictures, lines))
     figure = examples_figure(examples)
-    among = f"the {len(rouges):,} test segments" + (" that have a still picture (a SUBSET)" if stills else "")
+    needs = " and ".join(["speech"] * bool(spoken) + ["a still picture (a SUBSET)"] * stills)
+    among = f"the {len(rouges):,} test segments" + (needs and f" that have {needs}")
     percentiles = ", ".join(map(str, GRADES.values()))
     save_figure(
         figure,

@@ -5,6 +5,7 @@ from typing import Any
 
 from vidcap.analysis.measures import PAPERS_DATASET
 from vidcap.download.folders import IMAGE_ENDINGS, listing
+from vidcap.errors import VidcapError
 from vidcap.report.table import FORMATS
 from vidcap.workflow.plan import Plan
 
@@ -48,7 +49,7 @@ class Analyses:
 
     def not_run(self, dataset: str) -> dict[str, str]:
         """The reason for each analysis that has nothing to look at."""
-        if dataset != PAPERS_DATASET or self._has_stills(dataset):
+        if self._has_stills(dataset):
             return {}
         reasons = {}
         if not self.plan.has_frames(dataset):
@@ -56,6 +57,12 @@ class Analyses:
         if not self.has_videos(dataset):
             reasons["examples"] = f"no videos or still pictures of {dataset}"
         return reasons
+
+    def _require(self, dataset: str, analysis: str) -> None:
+        if reason := self.not_run(dataset).get(analysis):
+            raise VidcapError(
+                f"The figure {analysis} cannot be made: {reason}. Add them to the `data` folder."
+            )
 
     def has_videos(self, dataset: str) -> bool:
         return "manifest" in self.plan.segment_parts(dataset) and self.plan.has_media(dataset)
@@ -88,6 +95,7 @@ class Analyses:
         }
 
     def word_inputs(self, dataset: str) -> dict[str, Any]:
+        self._require(dataset, "complementarity")
         if self.plan.has_frames(dataset):
             return {"frames": self.plan.file(dataset, "frames.h5"), "folds": self.fold_files(dataset)}
         return {"stills": self.plan.file(dataset, "stills/features.h5")}
@@ -114,6 +122,7 @@ class Analyses:
         return next((model for model in EXAMPLE_MODELS if model in ran), ran[-1])
 
     def example_inputs(self, dataset: str) -> dict[str, Any]:
+        self._require(dataset, "examples")
         model = self.example_model(dataset)
         return {
             "predictions": self.plan.predictions(dataset, model),

@@ -65,7 +65,7 @@ def word_aucs(
         present.append(targets[2][:, columns].toarray() > 0)
         for source, inputs in zip(SOURCES, _inputs(fold, vocabulary), strict=True):
             own_seed = int(digest(seed, number)[:8], 16)
-            scores[source].append(classifier.probabilities(inputs, targets[:2], own_seed)[:, columns])
+            scores[source].append(classifier.scores(inputs, targets[:2], own_seed)[:, columns])
     aucs = [
         auc(np.vstack(each), np.vstack(present)) if pooled else np.mean(list(map(auc, each, present)), axis=0)
         for each in scores.values()
@@ -116,8 +116,8 @@ def write_word_auc(
         used = [replace(segment, frames=mean) for segment, mean in zip(corpus, means, strict=True)]
         splits = [split_segments(used, fold) for fold in folds]
         method = (
-            f"Both classifiers use all {len(used):,} segments. A word's AUC is the mean over the test "
-            f"segments of {len(splits)} folds, all of which must have it. "
+            f"Both classifiers use all {len(used):,} segments. A word's AUC is the mean over the folds "
+            f"({len(splits)}), each of which must have it among its test captions. "
             f"Frame features: {about_frames(frames)['description']}."
         )
     else:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import TypeAlias
 
 import numpy as np
 import torch
@@ -17,7 +18,7 @@ from vidcap.training.trainer import Schedule, new_network, train
 
 LAYERS = 2
 
-Rows = np.ndarray | sparse.csr_array  # One for each segment.
+Rows: TypeAlias = np.ndarray | sparse.csr_array  # One for each segment.
 
 
 def word_shares(texts: Sequence[str], vocabulary: Vocabulary) -> sparse.csr_array:
@@ -61,8 +62,13 @@ class WordClassifier:
     patience: int | None
     min_count: int
 
-    def probabilities(self, inputs: Sequence[Rows], targets: Sequence[Rows], seed: int) -> np.ndarray:
-        """Each word's, for the test rows. `inputs` has train, dev and test rows; `targets` the first two."""
+    def scores(self, inputs: Sequence[Rows], targets: Sequence[Rows], seed: int) -> np.ndarray:
+        """Each word's probability in each test row, as a multiple of its mean over the training rows.
+
+        Bare probabilities cannot be pooled over folds: the more of a rare word's uses a fold tests, the
+        fewer it has trained on, which pushes the AUC below 50. `inputs` has the train, dev and test rows,
+        and `targets` the first two.
+        """
         build = partial(DeepAveraging, inputs[0].shape[1], targets[0].shape[1], self.width, self.dropout)
         network = new_network(build, seed)
 
@@ -86,4 +92,5 @@ class WordClassifier:
             Job(seed=seed),
         )
         with torch.inference_mode():
-            return np.asarray(network(tensor(inputs[2])).softmax(-1).cpu())
+            usual, tested = (network(tensor(rows)).softmax(-1) for rows in (inputs[0], inputs[2]))
+        return np.asarray((tested / usual.mean(0)).cpu())

@@ -15,8 +15,8 @@ VERDICTS = REPRODUCED, NOT_REPRODUCED, NOT_RUN = "reproduced", "not reproduced",
 METHOD = (
     f"“Beats” needs a higher score at p < {LEVEL} over the folds, by the larger p of Wilcoxon's test and the "
     f"corrected resampled t-test; with fewer than {FEWEST_FOLDS} folds, a lead whose {CONFIDENCE}% interval "
-    "over the test videos lies above zero. “Higher” and “lower” compare the figures alone. A claim that the "
-    "data is too small to settle is not reproduced, and its evidence says “inconclusive”."
+    "over the test videos lies above zero. “Higher” and “lower” compare the figures alone. A lead that "
+    "could be chance does not beat, and its evidence says “inconclusive”."
 )
 
 
@@ -74,12 +74,16 @@ def beats(results: Results, model: str, rivals: Sequence[str], metrics: Sequence
 
 
 def higher(results: Results, table: str, model: str, rival: str, columns: Sequence[str]) -> Finding:
-    pairs = {key: [results.value(table, name, key) for name in (model, rival)] for key in columns}
-    titles = {column.key: column.title for column in results.tables[table].columns}
-    return every(
-        Finding(first > second, f"{titles[key]}: {model} {first:.2f}, {rival} {second:.2f}")
-        for key, (first, second) in pairs.items()
-    )
+    """For claims that the papers make from bare figures. The evidence says where ours could be chance."""
+    findings = []
+    for key in columns:
+        first, second = (results.value(table, name, key) for name in (model, rival))
+        ours, theirs = (results.cell(table, name, key).interval for name in (model, rival))
+        overlap = ours and theirs and ours[0] <= theirs[1] and theirs[0] <= ours[1]
+        title = next(column.title for column in results.tables[table].columns if column.key == key)
+        evidence = f"{title}: {model} {first:.2f}, {rival} {second:.2f}"
+        findings.append(Finding(first > second, evidence + (" (their intervals overlap)" if overlap else "")))
+    return every(findings)
 
 
 def _leads(

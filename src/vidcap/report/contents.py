@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from vidcap.analysis.measures import PAPERS_DATASET
 from vidcap.analysis.planning import Analyses
 from vidcap.files import digest, sha256_of
 from vidcap.workflow.plan import Plan
@@ -42,7 +43,7 @@ class Contents:
             name: {
                 "notes": self.plan.notes(name),
                 "models": self.plan.rows(name),
-                "not_run": Analyses(self.plan).not_run(name),
+                "not_run": Analyses(self.plan).not_run(name) if name == PAPERS_DATASET else {},
             }
             for name, models in self.plan.models.items()
             if models

@@ -38,7 +38,10 @@ def examples_figure(examples: Sequence[Example]) -> Figure:
     rows = max(6, *(1 + sum(map(len, lines)) for lines in wrapped))
     widths = TILE_WIDTH * max(len(each.pictures) for each in examples), TEXT_WIDTH
     figure = new_figure(sum(widths), len(examples) * LINE_HEIGHT * (rows + 0.7))
-    grid = figure.subplots(len(examples), 2, width_ratios=widths, squeeze=False)
+    # Sizes are set by hand, since an automatic layout would squeeze the axes to fit a long line.
+    figure.set_layout_engine(None)
+    margins = {"left": 0, "right": 1, "bottom": 0, "top": 1, "wspace": 0.03, "hspace": 0.1}
+    grid = figure.subplots(len(examples), 2, width_ratios=widths, squeeze=False, gridspec_kw=margins)
     for (pictures, words), example, texts in zip(grid, examples, wrapped, strict=True):
         tiles = (ImageOps.pad(picture, TILE, color="white") for picture in example.pictures)
         pictures.imshow(np.hstack([np.asarray(ImageOps.expand(tile, 2, "white")) for tile in tiles]))

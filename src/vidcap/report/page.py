@@ -18,9 +18,9 @@ from vidcap.evaluation.scores import STATISTICS, signature
 from vidcap.files import header, restore, write_text
 from vidcap.report import msvd_claims, youcook2_claims
 from vidcap.report.caption_table import describe_coverage
-from vidcap.report.claims import VERDICTS, claims_table
+from vidcap.report.claims import METHOD, VERDICTS, claims_table
 from vidcap.report.quoted import HESSEL, VENUGOPALAN
-from vidcap.report.results import Results
+from vidcap.report.results import UNASKED, Results
 from vidcap.segments import load_segments
 
 # By data set: its title, its paper and that paper's claims.
@@ -70,10 +70,14 @@ def write_page(
         own = [path for path in files if folder in path.parents]
         results = Results(name, [*own, *kept], **about, average=settings["average"])
         everything.append(results)
-        sections.append({**_section(results), "earlier": _names(kept), "outdated": _names(outdated)})
+        sections.append(_section(results, _names(kept), _names(outdated)))
     claims = claims_table(
         [(claim, each) for each in everything if each.dataset in PAPERS for claim in PAPERS[each.dataset][2]],
-        list(dict.fromkeys(note for each in everything if each.dataset in PAPERS for note in each.notes)),
+        [
+            f"{each['title']}: {' '.join(each['caveats'])}"
+            for each in sections
+            if each["paper"] and each["caveats"]
+        ],
     )
     claims.save(tables)
     for section in sections:
@@ -94,7 +98,8 @@ def write_page(
         synthetic=settings["synthetic"] is not None,
         sections=sections,
         verdicts=VERDICTS,
-        method=claims.notes[-1],
+        method=METHOD,
+        unasked=any(UNASKED in str(cell.value) for row in claims.rows for cell in row),
         captions=[found for each in everything if (found := captions_of(each))],
         settings=yaml.safe_dump(json.loads(json.dumps(settings)), sort_keys=False, default_flow_style=None),
         scorer=signature(settings["average"]),
@@ -147,7 +152,7 @@ def captions_of(results: Results) -> dict[str, Any] | None:
     return {"title": _title(results.dataset), "models": list(captions), "segments": segments}
 
 
-def _section(results: Results) -> dict[str, Any]:
+def _section(results: Results, earlier: Sequence[str], outdated: Sequence[str]) -> dict[str, Any]:
     items: list[dict[str, Any]] = [
         {"name": name, "title": FIGURES.get(name, name), "png": base64.b64encode(path.read_bytes()).decode()}
         for name, path in results.within("figures").items()
@@ -157,12 +162,17 @@ def _section(results: Results) -> dict[str, Any]:
         key=lambda item: (ORDER.index(item["name"]) if item["name"] in ORDER else len(ORDER), item["name"])
     )
     coverage = results.file("coverage.json")
+    about = describe_coverage(coverage) if coverage else []
+    unchecked = ["Some results are from an earlier command, and were not checked."] if earlier else []
     return {
         "name": results.dataset,
         "title": _title(results.dataset),
         "paper": PAPERS[results.dataset][1] if results.dataset in PAPERS else None,
         "notes": results.notes,
-        "coverage": describe_coverage(coverage) if coverage else [],
+        "coverage": about,
+        "caveats": [*results.notes, *about[:1], *unchecked],
+        "earlier": earlier,
+        "outdated": outdated,
         "left_out": restore(coverage, "coverage")["left_out"] if coverage else {},
         "contents": items,
         "not_run": {FIGURES[name]: reason for name, reason in results.not_run.items()},
@@ -177,7 +187,8 @@ def _split_by_age(paths: Sequence[Path], folder: Path) -> tuple[list[Path], list
     """Everything is made from the segments, so whatever is older than they are is out of date."""
     segments = folder / "segments.json"
     made = segments.stat().st_mtime_ns if segments.exists() else 0
-    kept, outdated = [], []
+    kept: list[Path] = []
+    outdated: list[Path] = []
     for path in filter(Path.exists, paths):
         is_result = path.parent != folder
         (outdated if is_result and path.stat().st_mtime_ns < made else kept).append(path)

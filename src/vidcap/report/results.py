@@ -6,7 +6,12 @@ from functools import cached_property
 from pathlib import Path
 
 from vidcap.evaluation.scores import Scores, load_scores
+from vidcap.report.quoted import HUMAN_ESTIMATE
 from vidcap.report.table import Cell, Table
+
+UNASKED = "was not among the run's targets"
+# The table and the row that wait for people.
+UNCOLLECTED = {"human": "no ratings have been collected", HUMAN_ESTIMATE: "no captions have been collected"}
 
 
 class NotRun(Exception):
@@ -47,22 +52,23 @@ class Results:
     def rows(self, table: str) -> list[dict[str, Cell]]:
         """Each row's cells, by their columns' keys."""
         if table not in self.tables:
-            raise NotRun(self.not_run.get(table, f"the table {table} has not been made"))
+            raise NotRun(self.not_run.get(table) or UNCOLLECTED.get(table, f"the table {table} {UNASKED}"))
         keys = [column.key for column in self.tables[table].columns]
         return [dict(zip(keys, row, strict=True)) for row in self.tables[table].rows]
 
-    def value(self, table: str, row: str, column: str) -> float:
-        """Rows go by their first cell."""
+    def cell(self, table: str, row: str, column: str) -> Cell:
+        """One that holds a number. Rows go by their first cell."""
         for cells in self.rows(table):
-            value = cells[column].value if column in cells else None
-            if next(iter(cells.values())).value == row and isinstance(value, int | float):
-                return value
+            if next(iter(cells.values())).value == row and cells.get(column, Cell()).value is not None:
+                return cells[column]
         if self.models.get(row):
             raise self.missing(row)
-        raise NotRun(f"the table {table} has no figure for “{row}”")
+        raise NotRun(UNCOLLECTED.get(row, f"the table {table} has no figure for “{row}”"))
+
+    def value(self, table: str, row: str, column: str) -> float:
+        return float(self.cell(table, row, column).value or 0)
 
     def missing(self, model: str) -> NotRun:
-        unasked = (
-            "its scores have not been made" if model in self.models else "it is not in the configuration"
-        )
-        return NotRun(f"{model}: {self.models.get(model) or unasked}")
+        if reason := self.models.get(model):
+            return NotRun(f"{model}: {reason}")
+        return NotRun(f"{model} {UNASKED if model in self.models else 'is not in the configuration'}")

@@ -14,6 +14,7 @@ from vidcap.report.results import NotRun, Results
 BEST_VIDEO_ONLY = "Sun et al. (2019a)"
 SLIGHT = 3  # Points of BLEU-4 or METEOR: twice the paper's gain of video over the constant.
 NEAR = 2  # Points of coverage or ROUGE-L within which two figures count as alike.
+NEGLIGIBLE = 0.1  # A correlation below Cohen's small one.
 MODIFIERS = ("white", "sea", "dried", "olive")
 UNSTATED, STATED = ("place", "crush", "pan", "wok", "pot"), ("honey", "coconut", "ginger")
 
@@ -48,13 +49,15 @@ def _above_quoted(results: Results, table: str, model: str, metrics: Sequence[st
 
 def _speech_knows_more(results: Results) -> Finding:
     share, count = (_measure(results, "complementarity", key) for key in ("speech_wins", "words"))
-    return _of_words(results, share > 50, f"{share:.0f}% of {count} words")
+    return _of_words(results, share > 50, f"{share:.0f}% of {count:.0f} words")
 
 
 def _correlation(results: Results, key: str, expected: bool) -> Finding:
     rho, p = (_measure(results, "complementarity", key, column) for column in ("ours", "p"))
     return _of_words(
-        results, (rho > 0 and p < LEVEL) if expected else p >= LEVEL, f"Spearman {rho:z.2f}, p = {p:.2g}"
+        results,
+        (rho > 0 and p < LEVEL) if expected else abs(rho) < NEGLIGIBLE,
+        f"Spearman {rho:z.2f}, p = {p:.2g}",
     )
 
 
@@ -103,10 +106,10 @@ def _grows(results: Results, model: str) -> Finding:
 
 
 def _matches_video(results: Results, model: str, objects: int, allowance: float) -> Finding:
-    points = {count: score for count, score in _sweep(results, model).items() if count <= objects + 1}
+    points = {count: score for count, score in _sweep(results, model).items() if abs(count - objects) <= 1}
     (video,) = _sweep(results, "AT+Video").values()
     if not points:
-        raise NotRun(f"the sweep has no point of {model} with as few as {objects} object types")
+        raise NotRun(f"the sweep has no point of {model} with about {objects} object types")
     count = max(points)
     evidence = f"ROUGE-L {points[count]:.1f} with {count:.0f} types, and AT+Video {video:.1f}"
     return Finding(points[count] > video - allowance, evidence)
@@ -122,7 +125,7 @@ CLAIMS = [
     ),
     Claim(
         "3.2",
-        "People caption far better than the best video-only system.",
+        "People caption better than the best video-only system.",
         f"The human estimate is higher than the quoted figures of {BEST_VIDEO_ONLY}.",
         lambda results: _above_quoted(results, "video_only", HUMAN_ESTIMATE, list(METRICS)),
     ),
@@ -139,7 +142,7 @@ CLAIMS = [
     ),
     Claim(
         "1, 5",
-        "A Transformer on speech is far better than the best video-only system.",
+        "A Transformer on speech is better than the best video-only system.",
         f"AT is higher than the quoted figures of {BEST_VIDEO_ONLY}.",
         lambda results: _above_quoted(results, "captioning", "AT", list(METRICS)),
     ),
@@ -190,7 +193,7 @@ CLAIMS = [
     Claim(
         "6",
         "A word's frequency does not decide which input predicts it better.",
-        f"No correlation of speech's lead with frequency at p < {LEVEL}.",
+        f"The correlation of speech's lead with frequency is between -{NEGLIGIBLE} and {NEGLIGIBLE}.",
         lambda results: _correlation(results, "frequency_rho", expected=False),
     ),
     Claim(
@@ -207,7 +210,7 @@ CLAIMS = [
     ),
     Claim(
         "7",
-        "A perfect object detector would add much more than the frame features do.",
+        "A perfect object detector would add more than the frame features do.",
         "AT+Oracle beats AT+Video on ROUGE-L.",
         lambda results: beats(results, "AT+Oracle", ["AT+Video"], ["rouge_l"]),
     ),

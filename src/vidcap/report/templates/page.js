@@ -11,7 +11,7 @@ function element(tag, ...children) {
 }
 
 function aside(text) {
-  return Object.assign(element("span", ` ${text}`), { className: "about" });
+  return Object.assign(element("span", text), { className: "about" });
 }
 
 function shownModels() {
@@ -63,10 +63,10 @@ function card(segment) {
   rows.push([segment.references.length > 1 ? "References" : "Reference", element("b", segment.references.join("\n"))]);
   for (const at of shownModels().filter((at) => segment.captions[at])) {
     const [caption, rouge] = segment.captions[at];
-    rows.push([models[at], caption || aside("(empty)"), aside(rouge ?? "")]);
+    rows.push([models[at], caption || aside("empty"), " ", aside(`${rouge ?? ""}`)]);
   }
   const list = element("dl", ...rows.flatMap(([name, ...content]) => [element("dt", name), element("dd", ...content)]));
-  const title = element("h3", segment.id, aside(`${times}fold ${segment.fold}`));
+  const title = element("h3", segment.id, " ", aside(`${times}fold ${segment.fold}`));
   return Object.assign(element("article", title, list), { className: "segment" });
 }
 
