@@ -1,7 +1,7 @@
 """`vidcap features` beside float32 scripts, as whole processes; its memory; and the cost of one more video.
 
 CLIPS is a folder of MSVD's clips. The long videos are joined from them once, and kept in --work.
-A peer that is not installed (pip install decord torchcodec) or fails is shown as such.
+A peer that is not installed, or that fails, is shown as failed. torchcodec needs FFmpeg's libraries.
 """
 
 import argparse
@@ -34,13 +34,13 @@ from vidcap.progress import show_log
 from vidcap.vision.stages import extract_shard
 show_log()
 work, backbone = map(Path, sys.argv[1:])
-settings = {"precision": "fastest"}
-extract_shard(work / "videos.json", backbone, work / "out.h5", 0, 1, {"every": 10}, settings, 2, work / "cache")
+settings = {"every": 10}, {"precision": "fastest"}
+extract_shard(work / "videos.json", backbone, work / "out.h5", 0, 1, *settings, 2, work / "cache")
 """
 
 
 def measure(*command, **environment) -> tuple[float, float, float] | None:
-    """Seconds, processor seconds, and the peak of the memory of the process and its children together (MB)."""
+    """Seconds, processor seconds, and the peak memory of the process and its children together (MB)."""
     began, before, peak = time.perf_counter(), os.times(), 0
     process = subprocess.Popen([*map(str, command)], env=os.environ | environment)
     watched = psutil.Process(process.pid)

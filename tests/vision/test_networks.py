@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import timm
@@ -67,6 +70,14 @@ def test_no_pair_of_int8_weights_can_overflow_avx2(resnet34):
     for weights in layers(resnet34, int8=True).values():
         if weights.ndim == 4:
             assert np.abs(weights[:, 0:-1:2].astype(int) + weights[:, 1::2]).max() <= PAIR_LIMIT
+
+
+def test_openvinos_telemetry_is_never_loaded():
+    pytest.importorskip("vidcap.vision.int8_network")
+    check = (
+        "import sys, vidcap.vision.int8_network; sys.exit(any('telemetry' in name for name in sys.modules))"
+    )
+    assert subprocess.run([sys.executable, "-c", check]).returncode == 0
 
 
 def test_alexnet_gives_the_input_of_torchvisions_last_layer(pictures, tmp_path):

@@ -1,8 +1,8 @@
 import re
 
 from vidcap.files import digest
+from vidcap.vision import FEATURES_VERSION
 
-FEATURES_VERSION = 1  # As in vidcap.vision.stages.
 SAMPLED = {name: entry["features"] for name, entry in plan.settings.items() if plan.has_frames(name)}
 RELEASED = [name for name in SAMPLED if plan.uses_released_features(name)]
 

@@ -1,4 +1,4 @@
-"""ResNet34 in int8 on an x86 processor, by OpenVINO. It is made afresh in under a second, without torch."""
+"""ResNet34 in int8 on an x86 processor, by OpenVINO. It is made from the weights, without torch."""
 
 import sys
 import threading
@@ -12,8 +12,8 @@ from vidcap.vision.quantisation import Tensors, blocks, layers
 # Importing OpenVINO's model converter reports to its makers' analytics. It is optional, and unused here.
 sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
 
-import openvino
-from openvino import opset13 as ops
+import openvino  # noqa: E402
+from openvino import opset13 as ops  # noqa: E402
 
 STEM_PADDING = 3
 LEAST_DETAIL = 1.0  # Below half of this, the cosine to float32 falls under 0.99.

@@ -96,7 +96,7 @@ def _peaks(weights: Mapping[str, np.ndarray]) -> Tensors:
 
 
 def _equalise(tensors: Tensors, peaks: Tensors) -> None:
-    """Turn loud channels down and quiet ones up, as all share 256 levels. The network's result is the same."""
+    """Turn loud channels down and quiet ones up, as all share 256 levels. The result is the same."""
 
     def rescale(activations: list[str], writers: list[str], readers: list[str]) -> None:
         loudness = np.max([peaks[name] for name in activations], axis=0)

@@ -12,12 +12,11 @@ from safetensors.numpy import load, save
 from vidcap.cache import entry, shard_of
 from vidcap.files import header, whole
 from vidcap.manifest import load_manifest
+from vidcap.vision import FEATURES_VERSION
 from vidcap.vision.backbones import load_backbone
 from vidcap.vision.extraction import PRECISIONS, Extractor
 from vidcap.vision.sampling import Sampling
 from vidcap.vision.segment_frames import Frames, about_frames, load_frames, save_frames
-
-VERSION = 1  # Of the numbers. Raise it here and in features.smk when they change.
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +38,7 @@ def extract_shard(
     failed = {name: video.reason or video.state for name, video in videos.items() if video.state != "ok"}
     extract = Extractor(load_backbone(backbone), threads, **settings)
     taken = Sampling(**sampling)
-    key = (VERSION, extract.backbone.name, extract.backbone.identity, asdict(taken), extract.decoder)
+    key = (FEATURES_VERSION, extract.backbone.name, extract.backbone.identity, asdict(taken), extract.decoder)
     precisions: dict[str, str] = {}
 
     def place(name: str, precision: str) -> Path:

@@ -94,5 +94,5 @@ def _load(model: nn.Module, name: str, source: Path) -> None:
             return
         fault = f"{wrong[0]} is {'missing' if missing else 'no part of it'}"
     raise VidcapError(
-        f"{source} does not hold the weights of {name} ({fault}). Give its state dict as .safetensors or .pth."
+        f"{source} does not hold the weights of {name} ({fault}). Give a .safetensors or .pth state dict."
     )
