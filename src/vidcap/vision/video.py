@@ -3,6 +3,7 @@
 import itertools
 import struct
 from collections.abc import Callable, Generator, Iterator
+from functools import partial
 from pathlib import Path
 
 import av
@@ -21,62 +22,64 @@ Choose = Callable[[np.ndarray], np.ndarray]  # From all frames' times to the pla
 Alive = Callable[[], None]  # Called at every step, so that slow can be told from stuck.
 # The times of the rows, then a picture for each distinct one. Times that come again begin afresh.
 Reading = Iterator[np.ndarray | Image.Image]
+Taking = Generator[Image.Image, None, bool]  # Returns whether the frames were those that the stamps promised.
+Decode = Callable[[np.ndarray, np.ndarray, int], Iterator[av.VideoFrame]]
 
 
 def read_video(path: Path, choose: Choose, alive: Alive, threads: int = 1) -> Reading:
     try:
         timeline = read_timeline(path, alive)
-        stamps = np.sort(timeline.stamps[timeline.shown])
-        if np.diff(stamps).all():
-            read = _by_stamp if timeline.exact else _by_count
-            if (yield from read(path, timeline, stamps, choose, alive, threads)):
+        decode = partial(_decode, path, alive=alive, threads=threads)
+        for stamps, take in _attempts(timeline, decode):
+            times = timeline.seconds(stamps)
+            chosen = choose(times)
+            yield times[chosen]
+            if (yield from take(timeline, stamps, chosen, decode)):
                 return
-        # Packets and frames do not pair off (packed B-frames, fields, hidden frames): ask the decoder.
-        stamps = _decoded_stamps(path, timeline, alive, threads)
-        if not len(stamps) or not (yield from _by_count(path, timeline, stamps, choose, alive, threads)):
-            raise Unreadable("its frames cannot be decoded")
     except av.FFmpegError as error:
         raise Unreadable(f"it is truncated or damaged ({error.strerror})") from None
+    raise Unreadable("its frames cannot be decoded")
 
 
-def _by_stamp(
-    path: Path, timeline: Timeline, stamps: np.ndarray, choose: Choose, alive: Alive, threads: int
-) -> Generator[np.ndarray | Image.Image, None, bool]:
-    """Decode from the key frame before each chosen frame. Returns whether all of them came."""
-    times = timeline.seconds(stamps)
-    chosen = choose(times)
-    yield times[chosen]
+def _attempts(timeline: Timeline, decode: Decode) -> Iterator[tuple[np.ndarray, Callable[..., Taking]]]:
+    """The frames' stamps and a way to take frames: first the quick guess, then the slow truth."""
+    stamps = np.sort(timeline.stamps[timeline.shown])
+    if np.diff(stamps).all():
+        yield stamps, _by_stamp if timeline.exact else _by_count
+    # Packets and frames do not pair off (packed B-frames, fields, hidden frames): ask the decoder.
+    stamps = _decoded_stamps(timeline, decode)
+    if len(stamps):
+        yield stamps, _by_count
+
+
+def _by_stamp(timeline: Timeline, stamps: np.ndarray, chosen: np.ndarray, decode: Decode) -> Taking:
+    """Decode from the key frame before each chosen frame."""
     waiting = np.unique(stamps[chosen]).tolist()[::-1]
     wanted = np.isin(timeline.stamps, waiting) & timeline.shown
     converter = VideoReformatter()
-    for frame in _decode(path, _needed(timeline, wanted), wanted, len(waiting), alive, threads):
+    for frame in decode(_needed(timeline, wanted), wanted, len(waiting)):
         if waiting and frame.pts == waiting[-1]:
             waiting.pop()
             yield _upright(frame, converter)
     return not waiting
 
 
-def _by_count(
-    path: Path, timeline: Timeline, stamps: np.ndarray, choose: Choose, alive: Alive, threads: int
-) -> Generator[np.ndarray | Image.Image, None, bool]:
-    """Decode everything, and give the nth frame the nth stamp. Returns whether they paired off."""
-    times = timeline.seconds(stamps)
-    chosen = choose(times)
-    yield times[chosen]
-    wanted, count = set(np.searchsorted(times, times[chosen]).tolist()), 0
+def _by_count(timeline: Timeline, stamps: np.ndarray, chosen: np.ndarray, decode: Decode) -> Taking:
+    """Decode everything, and give the nth frame the nth stamp."""
+    wanted, count = set(np.searchsorted(stamps, stamps[chosen]).tolist()), 0
     converter, packets = VideoReformatter(), _from_first_key(timeline)
-    for frame in _decode(path, packets, packets, len(wanted), alive, threads):
+    for frame in decode(packets, packets, len(wanted)):
         if count in wanted:
             yield _upright(frame, converter)
         count += 1
     return count == len(stamps)
 
 
-def _decoded_stamps(path: Path, timeline: Timeline, alive: Alive, threads: int) -> np.ndarray:
+def _decoded_stamps(timeline: Timeline, decode: Decode) -> np.ndarray:
     packets = _from_first_key(timeline)
     stamps: list[float] = []
     step = 0
-    for frame in _decode(path, packets, packets, 1, alive, threads):
+    for frame in decode(packets, packets, 1):
         following = stamps[-1] + step if stamps else 0  # A bare stream has no stamps.
         stamps.append(following if frame.pts is None else frame.pts)
         step = frame.duration or step or 1
