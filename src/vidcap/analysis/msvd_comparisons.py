@@ -44,7 +44,7 @@ def write_table(
     ran = [model for model, reason in rows.items() if reason is None]
     true = {model: load_scores(path)[fold] for model, path in zip(ran, scores, strict=True)}
     false = load_scores(shuffled) if shuffled else {}
-    body = [
+    body: list[list[Cell | str]] = [
         [question, model, other, *compare(true.get(model), true.get(other))]
         for question, model, other in PAIRS
         if model in rows and other in rows

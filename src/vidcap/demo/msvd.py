@@ -64,7 +64,7 @@ class Scene:
         _, colour, norm = SUBJECTS[self.number % 3]
         *_, background, stripes = ACTIVITIES[(self.number + self.number // 3) % 3]
         random = np.random.default_rng(int(digest(self.seed, self.name), 16))
-        grid = np.stack(np.mgrid[:SIDE, :SIDE], axis=-1)
+        grid = np.indices((SIDE, SIDE)).transpose(1, 2, 0)
         ground = (1 - 0.4 * (grid @ stripes // 8 % 2))[..., None] * (background + random.uniform(-15, 15, 3))
         radius = random.uniform(15, 20)
         for angle in itertools.count(random.uniform(0, 2 * np.pi), 0.2):
