@@ -9,12 +9,14 @@ configfile: Path(workflow.basedir) / "config.yaml"
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/outputs.smk"
 include: "workflow/rules/download.smk"
 include: "workflow/rules/transcripts.smk"
 include: "workflow/rules/features.smk"
 include: "workflow/rules/segments.smk"
 include: "workflow/rules/models.smk"
 include: "workflow/rules/tables.smk"
+include: "workflow/rules/human.smk"
 include: "workflow/rules/msvd.smk"
 include: "workflow/rules/analyses.smk"
 include: "workflow/rules/report.smk"
@@ -23,6 +25,6 @@ include: "workflow/rules/targets.smk"
 
 rule all:
     default_target: True
-    localrule: True
     input:
         PRODUCTS,
+    localrule: True

@@ -1,7 +1,7 @@
 # The full reproduction of both papers. Presets and --config change single keys of it: see docs/configuration.md.
 
 run: paper  # Results go to results/<run>/.
-targets: [youcook2, msvd, page]  # What `snakemake` makes when no target is named.
+targets: [youcook2, analyses, msvd, page]  # What `snakemake` makes when no target is named.
 seed: 0  # Decides the folds and everything random in training.
 
 data: null  # A folder of files that you already have. They are used as they are, and never written to.
@@ -52,6 +52,20 @@ analyses:
     evaluate_every: 25  # Steps between checkpoints. The one with the least development loss is kept.
     patience: 4  # Stop after this many checkpoints without a better one.
     min_count: 5  # A word is known if the training captions use it this often.
+
+# Pages for people, made by the target `human`: see docs/human-evaluation.md.
+human:
+  answers: answers  # Returned files go in <answers>/<run>/<data set>/<task>/.
+  per_page: 25  # Segments on one page.
+  gold: 3  # Further items with a known answer on each page of ratings. A rater who fails one is dropped.
+  ratings:  # Table 4 of the MSVD paper, by data set.
+    msvd:
+      models: [FGM, LSTM-YT, LSTM-YT_coco, LSTM-YT_coco+flickr]  # Rated beside a reference.
+      videos: null  # So many test videos, or null for all.
+  captions:  # The human estimate in Table 1 of the YouCook2 paper, by data set.
+    youcook2:
+      videos: 20
+      table: video_only  # The table that gains the row.
 
 # Settings shared by every model that names one of these captioners. A model's own entry overrides them.
 captioners:

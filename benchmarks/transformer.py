@@ -29,6 +29,7 @@ from vidcap.training.trainer import train_step
 
 CONFIG = yaml.safe_load((Path(__file__).parents[1] / "config.yaml").read_text())
 DEV_VIDEOS = 350
+STOCK_HEADS = (4, 1)  # As it is usually run, and as vidcap runs.
 
 
 def configured(**changes):
@@ -81,8 +82,10 @@ def stock_speeds(model, state, train, count):
     buckets = bucketed(examples, size)
     spread = [buckets[int((at + 0.5) * len(buckets) / count)] for at in range(count)]
     shuffled = [random.sample(examples, size) for _ in range(max(2, count // 4))]
-    stock = Stock(len(Vocabulary(state["vocabulary"])), model)
-    return [examples_a_second(stock.step, batches, size) for batches in (spread, shuffled)]
+    for heads in STOCK_HEADS:
+        stock = Stock(len(Vocabulary(state["vocabulary"])), dataclasses.replace(model, heads=heads))
+        for batches in (spread, shuffled):
+            yield examples_a_second(stock.step, batches, size)
 
 
 def speed(train, changes, count):
@@ -91,15 +94,16 @@ def speed(train, changes, count):
     state = models[0].survey(train)
     ours = [our_speed(model, state, train, count) for model in models]
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6  # Before the peer adds its own.
-    print("| Width | Layers | vidcap | Stock, bucketed | Stock, padded |\n|--:|--:|--:|--:|--:|")
+    peers = [f"Stock, heads {heads}, {way}" for heads in STOCK_HEADS for way in ("bucketed", "padded")]
+    print(f"| Width, layers | vidcap | {' | '.join(peers)} |\n|---|{'--:|' * (1 + len(peers))}")
     ratios = []
     for model, own in zip(models, ours, strict=True):
-        peers = stock_speeds(model, state, train, count)
-        ratios.append([own / peer for peer in peers])
-        cells = " | ".join(f"{peer:.0f} ({own / peer:.2f}x)" for peer in peers)
-        print(f"| {model.width} | {model.layers} | {own:.0f} | {cells} |", flush=True)
+        speeds = list(stock_speeds(model, state, train, count))
+        ratios.append([own / each for each in speeds])
+        cells = " | ".join(f"{each:.0f} ({own / each:.2f}x)" for each in speeds)
+        print(f"| {model.width}, {model.layers} | {own:.0f} | {cells} |", flush=True)
     means = " | ".join(f"{statistics.geometric_mean(column):.2f}x" for column in zip(*ratios, strict=True))
-    print(f"| Geometric mean | | | {means} |\n\nExamples a second. vidcap's peak memory: {peak:.2f} GB.")
+    print(f"| Geometric mean | | {means} |\n\nExamples a second. vidcap's peak memory: {peak:.2f} GB.")
 
 
 def stock_curve(model, train, dev):
@@ -132,7 +136,7 @@ def main():
     parser.add_argument("what", choices=["speed", "quality"])
     parser.add_argument("settings", nargs="*", metavar="SETTING=VALUE")
     parser.add_argument("--threads", type=int, default=1, help="default: 1, as in the workflow")
-    parser.add_argument("--batches", type=int, default=12, help="timed for each shape")
+    parser.add_argument("--batches", type=int, default=8, help="timed for each shape")
     parser.add_argument("--stock", action="store_true", help="train the peer instead")
     arguments = parser.parse_intermixed_args()
     warnings.filterwarnings("ignore", "enable_nested_tensor")

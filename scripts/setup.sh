@@ -10,7 +10,7 @@ stop() {
 
 python=
 for candidate in ${PYTHON:-python3 python3.13 python3.12 python3.11}; do
-    if "$candidate" -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+    if "$candidate" -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11, 4))' 2>/dev/null; then
         python=$candidate
         break
     fi
@@ -24,11 +24,11 @@ fi
 has_java() { java -version 2>/dev/null || [ -x .venv/java/bin/java ]; }
 from_conda_forge() { "$conda" create --yes --quiet --override-channels --channel conda-forge "$@"; }
 
-[ -n "$python" ] || stop "Python 3.11 or newer, with venv, is needed. Run: $get_python"
+[ -n "$python" ] || stop "Python 3.11.4 or newer, with venv, is needed. Run: $get_python"
 has_java || [ -n "$conda" ] || stop "The caption metrics need Java. Run: $get_java"
 
 [ -x .venv/bin/pip ] || "$python" -m venv .venv
-.venv/bin/pip install --editable ".[dev]"
+.venv/bin/pip install --editable ".[dev,decord]"
 has_java || from_conda_forge --prefix "$PWD/.venv/java" openjdk
 
 if ! .venv/bin/pip show --quiet en_core_web_sm 2>/dev/null; then

@@ -5,7 +5,7 @@ from vidcap.text import Vocabulary, words
 
 
 def test_words():
-    assert words("Stir-fry 1.5 cups;\r\nit’s JALAPEÑO_time -- 1/2.") == [
+    assert words("Stir-fry 1.5 cups;\r\nit’s JALAPEN\u0303O_time -- 1/2.") == [
         *("stir-fry", "1.5", "cups", "it's", "jalapeño", "time", "1/2")
     ]
 

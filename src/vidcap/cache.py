@@ -7,7 +7,7 @@ from vidcap.files import digest
 
 
 def entry(cache: Path, stage: str, *key: Any, suffix: str = "") -> Path:
-    """Where a piece of work is kept. The key is its input's identity, its settings and the stage's version."""
+    """Where a piece of work is kept, by its input's identity, its settings and the stage's version."""
     name = digest(*key)[:32]
     return cache / stage / name[:2] / f"{name}{suffix}"
 

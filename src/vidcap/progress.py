@@ -1,4 +1,4 @@
-"""Progress as occasional log lines, which read well on a terminal shared by several jobs and in a log file."""
+"""Progress as occasional log lines, which suit a log file and a terminal shared by several jobs."""
 
 import logging
 import time

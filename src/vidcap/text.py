@@ -1,6 +1,7 @@
 """Words as the models see them."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -10,7 +11,7 @@ WORD = re.compile(r"\d+(?:[./]\d+)+|[^\W_]+(?:['-][^\W_]+)*")
 
 def words(text: str) -> list[str]:
     """Lower-case words without punctuation, since automatic captions have neither case nor punctuation."""
-    return WORD.findall(text.lower().replace("’", "'"))
+    return WORD.findall(unicodedata.normalize("NFC", text).lower().replace("’", "'"))
 
 
 class Vocabulary:

@@ -18,7 +18,8 @@ class Echo(Captioner):
         return {"saw": [each.id for each in (*train, *dev)]}
 
     def caption(self, state, segments):
-        return [" ".join([self.prefix, each.speech, *each.captions]).strip() for each in segments] * self.count
+        texts = [" ".join([self.prefix, each.speech, *each.captions]).strip() for each in segments]
+        return texts * self.count
 """
 
 

@@ -15,7 +15,7 @@ def small_network():
     return nn.Sequential(nn.Linear(4, 8), nn.Dropout(0.3), nn.Linear(8, 1))
 
 
-def run(job, scores, steps=12, patience=None, seen=None):
+def run(job, scores, steps=12, patience=None, seen=None, average_over=2):
     network = new_network(small_network, job.seed).cpu()
     scores = iter(scores)
 
@@ -24,7 +24,7 @@ def run(job, scores, steps=12, patience=None, seen=None):
             seen.append(numbers.tolist())
         return (network(INPUTS[numbers]) - generator.random()).square().mean()
 
-    schedule = Schedule(steps, batch_size=5, evaluate_every=3, patience=patience)
+    schedule = Schedule(steps, batch_size=5, evaluate_every=3, patience=patience, average_over=average_over)
     return train(
         network, Adam(network.parameters(), 0.01), loss, len(INPUTS), lambda: next(scores), schedule, job
     )
@@ -64,6 +64,14 @@ def test_a_resumed_training_equals_an_uninterrupted_one(tmp_path, monkeypatch, s
     assert len(seen) == 6
 
 
+def test_the_kept_weights_are_an_average_that_does_not_disturb_training():
+    first, second = (run(Job(), [1], steps=steps, average_over=1) for steps in (1, 2))
+    averaged = run(Job(), [1], steps=2, average_over=5)
+    for key in averaged.keys() - {"curve"}:
+        np.testing.assert_allclose(averaged[key], (first[key] + second[key]) / 2, atol=1e-7)
+    assert run(Job(), range(4), average_over=5)["curve"] == run(Job(), range(4), average_over=1)["curve"]
+
+
 def test_a_damaged_checkpoint_costs_only_time(tmp_path):
     (tmp_path / "checkpoint").write_bytes(b"half a file")
     assert same(run(Job(checkpoint=tmp_path / "checkpoint"), range(4)), run(Job(), range(4)))
@@ -81,6 +89,12 @@ def test_adam_is_torchs():
         with torch.no_grad():
             optimiser.step([INPUTS.roll(number)], number)
     torch.testing.assert_close(ours, theirs)
+
+
+def test_l2_spares_biases_and_gains():
+    matrix, vector = torch.ones(2, 2), torch.ones(2)
+    Adam([matrix, vector], rate=0.1, l2=0.01).step([torch.zeros(2, 2), torch.zeros(2)], 0)
+    torch.testing.assert_close((matrix, vector), (torch.full((2, 2), 0.9), torch.ones(2)))
 
 
 def test_sgd_clips_gathers_momentum_and_halves_its_rate():

@@ -1,6 +1,7 @@
 # Every stage of both papers, on a small synthetic corpus.
 run: demo
 synthetic: {videos: 40, clips: 36, images: 18}
+targets: [youcook2, analyses, msvd, human, page]
 shards: 1
 
 speech:
@@ -8,6 +9,13 @@ speech:
 
 features:
   precision: fastest
+
+human:
+  gold: 1
+  ratings:
+    msvd: {videos: 3}
+  captions:
+    youcook2: {videos: 1}
 
 captioners:
   transformer:

@@ -13,20 +13,21 @@ captioners:
   transformer:
     grid: {width: [128], layers: [2], l2: [0.0005]}
     unknown_words: drop
-    steps: 1500
+    steps: 1200
     evaluate_every: 100
-    patience: 4
+    patience: 3
+    average_over: 50
   lstm:
     width: 256
     embedding: 128
-    dropout: 0.3
+    dropout: 0.5
     standardise: true
     min_count: 3
     optimiser: adam
-    rate: 0.003
+    rate: 0.006
     fine_tuning_factor: 0.5
     batch_size: 50
-    steps: 300
+    steps: 600
     evaluate_every: 100
   factor_graph:
     min_clips: 2
@@ -34,13 +35,20 @@ captioners:
 datasets:
   youcook2:
     speech: ready_made
+    models:
+      Oracle: {steps: 600}  # With objects, development scores level off sooner.
+      AT+Oracle: {steps: 1000}
+      Oracle-share: {steps: 600, sweep: {object_share: [0.1, 0.5, 0.9]}}
+      AT+Oracle-share: {steps: 1000, sweep: {object_share: [0.1, 0.5, 0.9]}}
   msvd:
-    note: The features are ResNet34's and the LSTM is smaller than the paper's, so the figures are not comparable with it.
+    note: >-
+      A subset on another backbone: only the clips and images in the data folder, ResNet34's features and a small
+      LSTM. The figures are not comparable with the paper's.
     features: {backbone: resnet34}
     pretrainings:
-      flickr: {steps: 1000}
-      coco: {steps: 1000}
-      coco+flickr: {steps: 1000}
+      flickr: {steps: 1500}
+      coco: {steps: 1500}
+      coco+flickr: {steps: 1500}
   coco:
     features: {backbone: resnet34}
   flickr30k:

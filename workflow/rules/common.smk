@@ -1,10 +1,12 @@
 from vidcap.errors import plain_errors
 from vidcap.workflow.fingerprint import fingerprint, stage
 from vidcap.workflow.plan import Plan
-from vidcap.workflow.settings import check_config, restore_types
+from vidcap.workflow.settings import check_config, load_yaml, restore_order, restore_types
+from vidcap.workflow.sources import any_of
 
 with plain_errors():
     config.update(restore_types(config, workflow.config_settings.config))
+    config.update(restore_order(config, load_yaml(Path(workflow.basedir) / "config.yaml")))
     check_config(config, Path(workflow.basedir) / "workflow" / "schemas")
     plan = Plan(config)
 

@@ -1,56 +1,25 @@
-import re
-
-from vidcap.files import digest
 from vidcap.vision import FEATURES_VERSION
+from vidcap.vision.planning import Features
 
-SAMPLED = {name: entry["features"] for name, entry in plan.settings.items() if plan.has_frames(name)}
-RELEASED = [name for name in SAMPLED if plan.uses_released_features(name)]
-
-
-def backbone_label(dataset):
-    """Data sets and presets that name the same weights share one folder."""
-    name, weights = SAMPLED[dataset]["backbone"], SAMPLED[dataset].get("weights")
-    return re.sub(r"[^\w.-]", "-", name) + (f"-{digest(weights)[:8]}" if weights else "")
-
-
-def backbone_entry(wildcards):
-    return next(SAMPLED[name] for name in SAMPLED if backbone_label(name) == wildcards.backbone)
-
-
-def own_weights(wildcards):
-    weights = backbone_entry(wildcards).get("weights")
-    return {"weights": str(Path(weights).expanduser())} if weights else {}
-
-
-def sampling_of(wildcards):
-    return {key: SAMPLED[wildcards.dataset].get(key) for key in ("frames", "every", "fps", "folder_fps")}
-
-
-def features_label(wildcards):
-    entry = SAMPLED[wildcards.dataset]
-    return entry["backbone"] + (f" with {Path(entry['weights']).name}" if entry.get("weights") else "")
-
-
-def any_of(names):
-    return "|".join(map(re.escape, names)) or "(?!)"
+extraction = Features(plan)
 
 
 rule backbone:
     """Fetch a backbone's weights here, because compute nodes often have no network."""
     input:
-        unpack(own_weights),
+        unpack(lambda w: extraction.own_weights(w.backbone)),
     output:
         folder=directory(f"{config['downloads']}/backbones/{{backbone}}"),
     log:
         f"{LOGS}/backbone/{{backbone}}.log",
     wildcard_constraints:
-        backbone=any_of(map(backbone_label, SAMPLED)),
+        backbone=any_of(extraction.backbones),
     localrule: True
     conda:
         ENVIRONMENT
     params:
         stage=stage("vidcap.vision.backbones:fetch_backbone", version=1),
-        name=lambda w: backbone_entry(w)["backbone"],
+        name=lambda w: extraction.backbones[w.backbone]["backbone"],
     script:
         SCRIPT
 
@@ -59,19 +28,19 @@ rule extract_features:
     """One shard's videos, from the cache where they are in it."""
     input:
         manifest=f"{RESULTS}/{{dataset}}/videos.json",
-        backbone=lambda w: f"{config['downloads']}/backbones/{backbone_label(w.dataset)}",
+        backbone=lambda w: f"{config['downloads']}/backbones/{extraction.backbone(w.dataset)}",
     output:
         frames=temp(f"{RESULTS}/{{dataset}}/frames/{{shard}}.h5"),
     log:
         f"{LOGS}/{{dataset}}/features/{{shard}}.log",
     conda:
         ENVIRONMENT
-    threads: config["features"].get("threads", 2)
+    threads: config["features"]["threads"]
     params:
         stage=stage("vidcap.vision.stages:extract_shard", version=FEATURES_VERSION),
         shard=lambda w: int(w.shard),
         shards=config["shards"],
-        sampling=sampling_of,
+        sampling=lambda w: extraction.sampling(w.dataset),
         settings={key: value for key, value in config["features"].items() if key != "threads"},
     script:
         SCRIPT
@@ -85,13 +54,13 @@ rule join_features:
     log:
         f"{LOGS}/{{dataset}}/features/join.log",
     wildcard_constraints:
-        dataset=any_of(name for name in SAMPLED if name not in RELEASED),
+        dataset=any_of(extraction.extracted),
     conda:
         ENVIRONMENT
     params:
         stage=stage("vidcap.vision.stages:join_shards", version=FEATURES_VERSION),
-        backbone=features_label,
-        sampling=sampling_of,
+        backbone=lambda w: extraction.description(w.dataset),
+        sampling=lambda w: extraction.sampling(w.dataset),
     script:
         SCRIPT
 
@@ -107,7 +76,7 @@ rule import_features:
     log:
         f"{LOGS}/{{dataset}}/features/import.log",
     wildcard_constraints:
-        dataset=any_of(RELEASED),
+        dataset=any_of(extraction.released),
     conda:
         ENVIRONMENT
     params:

@@ -1,37 +1,14 @@
+from vidcap.analysis.msvd_planning import Msvd
+
 MSVD = f"{RESULTS}/msvd"
-
-
-def msvd_products():
-    """Without the clips, the tables say so and there is no figure."""
-    if "msvd" not in plan.datasets:
-        return []
-    tables = plan.tables("msvd", ["svo_any", "svo_frequent", "captioning", "frames", "comparisons"])
-    drawn = plan.has_frames("msvd") and plan.runnable("msvd", "captioning")
-    figures = [f"{MSVD}/figures/examples.{suffix}" for suffix in FIGURE_FORMATS if drawn]
-    return [*tables, *studies.table("msvd"), *figures]
-
-
-def msvd_predictions(table):
-    """MSVD has one official fold. With random ones, these rules take the first."""
-    return [plan.predictions("msvd", model)[0] for model in plan.runnable("msvd", table)]
-
-
-def msvd_scored_rows(wildcards):
-    return plan.rows("msvd", "captioning") | plan.rows("msvd", "frames")
-
-
-def msvd_compared_scores(wildcards):
-    rows = msvd_scored_rows(wildcards)
-    files = {"scores": [f"{MSVD}/scores/{model}.json" for model, reason in rows.items() if reason is None]}
-    if plan.has_frames("msvd") and plan.runnable("msvd", "captioning"):
-        files["shuffled"] = f"{MSVD}/shuffled_scores.json"
-    return files
+second_paper = Msvd(plan)
 
 
 rule msvd:
     """Venugopalan et al. (2015). Its Table 4 is made once ratings have come back."""
     input:
-        msvd_products(),
+        second_paper.products(),
+        studies.table("msvd"),
     localrule: True
 
 
@@ -39,7 +16,7 @@ rule msvd_svo_tables:
     input:
         segments=f"{MSVD}/segments.json",
         coverage=f"{MSVD}/coverage.json",
-        predictions=lambda w: msvd_predictions("svo"),
+        predictions=lambda w: second_paper.predictions("svo"),
     output:
         any_valid=table_files("svo_any", "msvd"),
         most_frequent=table_files("svo_frequent", "msvd"),
@@ -59,14 +36,10 @@ rule msvd_shuffled_scores:
     """Table 3's models, with the features shuffled between test clips."""
     input:
         segments=f"{MSVD}/segments.json",
-        fold=lambda w: f"{MSVD}/folds/{plan.folds('msvd')[0]}.json",
+        fold=lambda w: f"{MSVD}/folds/{second_paper.fold()}.json",
         frames=f"{MSVD}/frames.h5",
-        predictions=lambda w: msvd_predictions("captioning"),
-        models=lambda w: [
-            folder
-            for model in plan.runnable("msvd", "captioning")
-            for folder in plan.fitted("msvd", model, plan.folds("msvd")[0])
-        ],
+        predictions=lambda w: second_paper.predictions("captioning"),
+        models=lambda w: second_paper.fitted(),
     output:
         scores=f"{MSVD}/shuffled_scores.json",
     log:
@@ -83,7 +56,7 @@ rule msvd_shuffled_scores:
 
 rule msvd_comparisons:
     input:
-        unpack(msvd_compared_scores),
+        unpack(lambda w: second_paper.compared_scores()),
         coverage=f"{MSVD}/coverage.json",
     output:
         tables=table_files("comparisons", "msvd"),
@@ -93,9 +66,9 @@ rule msvd_comparisons:
         ENVIRONMENT
     params:
         stage=stage("vidcap.analysis.msvd_comparisons:write_table"),
-        rows=msvd_scored_rows,
+        rows=lambda w: second_paper.compared_rows(),
         shuffled_rows=lambda w: list(plan.rows("msvd", "captioning")),
-        fold=lambda w: plan.folds("msvd")[0],
+        fold=lambda w: second_paper.fold(),
         notes=lambda w: plan.notes("msvd"),
     script:
         SCRIPT
@@ -105,7 +78,7 @@ rule msvd_examples:
     input:
         segments=f"{MSVD}/segments.json",
         manifest=f"{MSVD}/videos.json",
-        predictions=lambda w: msvd_predictions("captioning"),
+        predictions=lambda w: second_paper.predictions("captioning"),
         scores=lambda w: plan.scores("msvd", "captioning"),
     output:
         figures=figure_files("examples", "msvd"),

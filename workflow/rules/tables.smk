@@ -1,5 +1,3 @@
-import re
-
 # Models also list `svo` and `sweep` under `tables`, but those have rules of their own.
 CAPTION_TABLES = sorted(
     {table for models in plan.models.values() for model in models.values() for table in model.tables}
@@ -34,7 +32,7 @@ rule caption_table:
     log:
         f"{LOGS}/{{dataset}}/tables/{{table}}.log",
     wildcard_constraints:
-        table="|".join(map(re.escape, CAPTION_TABLES)) or "(?!)",
+        table=any_of(CAPTION_TABLES),
     conda:
         ENVIRONMENT
     params:

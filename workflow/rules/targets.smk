@@ -19,7 +19,9 @@ for dataset in plan.own_datasets():
 
 
 # The targets of single stages stop on the way to these.
-PRODUCTS = [file for name in (*config["targets"], *plan.own_datasets()) for file in getattr(rules, name).input]
+PRODUCTS = [
+    file for name in (*config["targets"], *plan.own_datasets()) for file in getattr(rules, name).input
+]
 
 
 rule videos:

@@ -8,7 +8,7 @@ properties:
     not: {const: reference}  # results/reference/ holds the published results.
   targets:
     type: array
-    items: {enum: [youcook2, analyses, msvd, page]}
+    items: {enum: [youcook2, analyses, msvd, human, page]}
   seed: {type: integer, minimum: 0}
   data: {type: [string, "null"]}
   downloads: {type: string, minLength: 1}
@@ -26,7 +26,7 @@ properties:
   download: {$ref: download.schema.yaml}
   speech: {$ref: speech.schema.yaml}
   features: {$ref: features.schema.yaml}
-  human: {type: object}
+  human: {$ref: human.schema.yaml}
   analyses: {$ref: analyses.schema.yaml}
   captioners:
     type: object
@@ -80,3 +80,9 @@ $defs:
       required: [captioner]
       properties:
         captioner: {type: string}
+  small_captioners:
+    constant: {properties: {sentence: {type: string}}}
+    speech: {properties: {}}
+    filtered_speech: {properties: {thresholds: {type: array, minItems: 1, items: {type: number}}}}
+    retrieval: {properties: {}}
+    outside_text: {properties: {}}

@@ -32,7 +32,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     command = importlib.import_module(f"vidcap.cli.{name}")
     command.add_arguments(parsers[name])
     if name == "run":
-        arguments, arguments.snakemake = parsers[name].parse_known_args(argv[1:])
+        arguments, rest = parsers[name].parse_known_args(argv[1:])
+        arguments.snakemake = rest
     else:
         arguments = parsers[name].parse_args(argv[1:])
     show_log()

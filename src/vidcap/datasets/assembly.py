@@ -78,7 +78,7 @@ def assemble(
     if not kept:
         name, first = next(iter(left_out.items()))
         raise VidcapError(
-            f"None of the videos in {annotations} can be used ({name} is {first['state']}: {first['reason']}). "
+            f"No video in {annotations} can be used ({name} is {first['state']}: {first['reason']}). "
             "Check the `data` folder and the `download` settings."
         )
     if speech and not any(segment.speech for segment in kept):

@@ -44,6 +44,17 @@ FEATURES = Source(
     "http://youcook2.eecs.umich.edu/static/YouCookII/feat_csv.tar.gz",
     also=("youcook2/feat_csv", "feat_csv", "feat_csv.tar.gz"),
 )
+FRAME_COUNTS = Source(
+    "youcook2/splits.tar.gz",
+    "http://youcook2.eecs.umich.edu/static/YouCookII/splits.tar.gz",
+    also=(
+        "youcook2/yc2_duration_frame.csv",
+        "yc2_duration_frame.csv",
+        "youcook2/splits",
+        "splits",
+        "splits.tar.gz",
+    ),
+)
 VIDEOS = Source("youcook2/raw_videos.tar.gz", also=("youcook2/raw_videos", "raw_videos", "raw_videos.tar.gz"))
 SEGMENT_FRAMES = Source("youcook2/segment_frames.tar", also=("youcook2/segment_frames",))
 
@@ -54,7 +65,13 @@ SPLITS = {"training": "train", "validation": "test"}
 class YouCook2(Dataset):
     on_youtube = True
     extras = MappingProxyType(
-        {"speech": SPEECH, "features": FEATURES, "objects": OBJECTS, "segment_frames": SEGMENT_FRAMES}
+        {
+            "speech": SPEECH,
+            "features": FEATURES,
+            "frame_counts": FRAME_COUNTS,
+            "objects": OBJECTS,
+            "segment_frames": SEGMENT_FRAMES,
+        }
     )
     speech_note = "The speech is the VALUE benchmark's recognition output, not YouTube's as in the paper."
 
@@ -81,7 +98,8 @@ class YouCook2(Dataset):
             ]
         except (KeyError, IndexError, TypeError, ValueError, AttributeError) as error:
             raise VidcapError(
-                f"{path} is not laid out as YouCook2's annotations ({error!r}). Use the official {ANNOTATION_FILE}."
+                f"{path} is not laid out as YouCook2's annotations ({error!r}). "
+                f"Use the official {ANNOTATION_FILE}."
             ) from None
 
     def read_speech(self, path: Path) -> dict[str, str]:

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from vidcap.demo import msvd, youcook2
 from vidcap.files import whole
 
 # Each writer takes the file's path, the seed and the `synthetic` sizes.
-WRITERS = {**youcook2.WRITERS, **msvd.WRITERS}
+WRITERS: dict[str, Any] = {**youcook2.WRITERS, **msvd.WRITERS}
 
 
 def generate(target: Path, name: str, seed: int, sizes: Mapping[str, int]) -> None:

@@ -14,9 +14,9 @@ from vidcap.files import digest
 INGREDIENTS = ("onions", "garlic", "tomatoes", "butter", "rice", "carrots", "eggs", "chicken")
 # What the caption says, and what the cook says for it.
 ACTIONS = {
-    "add the {} to the": "now in goes the {}",
-    "stir the {} in the": "okay keep that {} moving around",
-    "remove the {} from the": "let's take our {} out",
+    "add the {} to the": "now we add some {}",
+    "stir the {} in the": "okay stir that {} around",
+    "remove the {} from the": "let's remove our {}",
 }
 CHATTER = ("", "this smells so good", "my grandmother taught me this", "so easy you guys")
 COLOURS = {"pan": (200, 40, 40), "bowl": (40, 80, 220), "pot": (40, 170, 60), "oven": (235, 200, 40)}

@@ -25,30 +25,40 @@ class Optimiser(ABC):
 
 
 class Adam(Optimiser):
-    """`l2` adds `l2 / 2` times the squared weights to the loss. The rate rises linearly over `warmup` steps."""
+    """`l2` adds `l2 / 2` times the squared weights to the loss, leaving out biases and norms' gains."""
 
-    def __init__(self, parameters: Iterable[Tensor], rate: float, l2: float = 0.0, warmup: int = 0) -> None:
+    def __init__(self, parameters: Iterable[Tensor], rate: float, l2: float = 0.0) -> None:
         super().__init__(parameters)
-        self.rate, self.l2, self.warmup = rate, l2, warmup
+        self.rate, self.l2 = rate, l2
         self.state = {"mean": self.zeros(), "square": self.zeros()}
 
     def step(self, gradients: list[Tensor], number: int) -> None:
         count = torch.tensor(number + 1.0, device=gradients[0].device)
-        torch._fused_adam_(
-            self.parameters,
-            gradients,
-            self.state["mean"],
-            self.state["square"],
-            [],
-            [count] * len(gradients),
-            lr=self.rate * min(1.0, (number + 1) / (self.warmup + 1)),
-            beta1=0.9,
-            beta2=0.98,
-            weight_decay=self.l2,
-            eps=1e-8,
-            amsgrad=False,
-            maximize=False,
-        )
+        for is_matrix in (True, False):
+            chosen = [
+                at for at, parameter in enumerate(self.parameters) if (parameter.dim() > 1) == is_matrix
+            ]
+            if not chosen:
+                continue
+            weights, changes, means, squares = (
+                [tensors[at] for at in chosen]
+                for tensors in (self.parameters, gradients, *self.state.values())
+            )
+            torch._fused_adam_(
+                weights,
+                changes,
+                means,
+                squares,
+                [],
+                [count] * len(chosen),
+                lr=self.rate,
+                beta1=0.9,
+                beta2=0.98,
+                weight_decay=self.l2 if is_matrix else 0.0,
+                eps=1e-8,
+                amsgrad=False,
+                maximize=False,
+            )
 
 
 class Sgd(Optimiser):

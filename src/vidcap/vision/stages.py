@@ -10,6 +10,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from vidcap.cache import entry, shard_of
+from vidcap.errors import VidcapError
 from vidcap.files import header, whole
 from vidcap.manifest import load_manifest
 from vidcap.vision import FEATURES_VERSION
@@ -55,6 +56,10 @@ def extract_shard(
                     break
             else:
                 new[name] = Path(videos[name].path)
+                if not new[name].exists():  # No fault of the video, so it must not be left out for it.
+                    raise VidcapError(
+                        f"{new[name]} is no longer there. Run again with `--forcerun manifest`."
+                    )
         reused = len(precisions)
         for name, result in extract(new, taken):
             if isinstance(result, str):

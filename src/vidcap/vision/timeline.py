@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -55,7 +56,8 @@ def read_timeline(path: Path, alive: Callable[[], None]) -> Timeline:
     container, video = open_video(path)
     with container:
         kind = container.format.name.partition(",")[0]
-        stamps, shown, keys = [], [], []
+        stamps: list[Any] = []
+        shown, keys = [], []
         ends: dict[int, int] = {}
         exact, begun, clock = kind != "avi", False, None
         for packet in container.demux():

@@ -111,7 +111,7 @@ def _decode(
         heavy = needed.sum() * codec.width * codec.height > PIXELS_TO_KEEP_UP * taken
         codec.thread_count, codec.thread_type = min(threads, MOST_THREADS) if heavy else 1, "AUTO"
         # Only in H.264 does "not a reference" hold for all later frames; in HEVC it is for one layer.
-        unwanted = "NONREF" if codec.name == "h264" else "DEFAULT"
+        can_skip = codec.name == "h264"
         packets = (packet for packet in container.demux(stream) if packet.size)
         for decoded, run in itertools.groupby(
             zip(packets, needed, wanted, strict=False), lambda each: each[1]
@@ -119,7 +119,7 @@ def _decode(
             for packet, _, is_wanted in run:
                 alive()
                 if decoded:
-                    codec.skip_frame = "DEFAULT" if is_wanted else unwanted
+                    codec.skip_frame = "NONREF" if can_skip and not is_wanted else "DEFAULT"
                     yield from codec.decode(packet)
             if decoded:
                 yield from codec.decode(None)
@@ -131,7 +131,9 @@ def _upright(frame: av.VideoFrame, converter: VideoReformatter) -> Image.Image:
     if frame.is_corrupt:
         raise Unreadable("it is damaged: a frame has parts missing")
     plane = converter.reformat(frame, format="rgb24", threads=1).planes[0]
-    picture = Image.frombytes("RGB", (frame.width, frame.height), plane, "raw", "RGB", plane.line_size)
+    picture = Image.frombytes(
+        "RGB", (frame.width, frame.height), memoryview(plane), "raw", "RGB", plane.line_size
+    )
     matrix = frame.side_data.get("DISPLAYMATRIX")
     if matrix is None:
         return picture

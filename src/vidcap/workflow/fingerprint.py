@@ -36,7 +36,7 @@ def reachable(source: str) -> set[Path]:
 @cache
 def _examine(path: Path) -> tuple[str, list[Path]]:
     tree = ast.parse(read_text(path), filename=path)
-    imported = []
+    imported: list[Path] = []
     for node in ast.walk(tree):
         if isinstance(node, ast.Import | ast.ImportFrom):
             imported += _own_files(node, path)

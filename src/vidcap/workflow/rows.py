@@ -37,7 +37,7 @@ def models_of(entries: Mapping[str, Any], captioners: Mapping[str, Any]) -> dict
 
 
 def _rows(name: str, entry: str | Mapping[str, Any], captioners: Mapping[str, Any]) -> Iterator[Model]:
-    own = {"captioner": entry} if isinstance(entry, str) else dict(entry)
+    own: dict[str, Any] = {"captioner": entry} if isinstance(entry, str) else dict(entry)
     shared = captioners.get(own["captioner"], {})
     merged = {**shared, **own}
     # A value set for this model alone takes that setting out of the shared grid.

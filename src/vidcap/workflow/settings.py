@@ -34,11 +34,20 @@ def restore_types(value: Any, typed: Any = None) -> Any:
     return value
 
 
+def restore_order(value: Any, default: Any) -> Any:
+    """Snakemake puts overridden keys first, which would move a model's row to the top of its tables."""
+    if not isinstance(value, dict) or not isinstance(default, dict):
+        return value
+    return {key: restore_order(value[key], default.get(key)) for key in {**default, **value} if key in value}
+
+
+def load_yaml(path: Path) -> Any:
+    return yaml.load(read_text(path), yaml.CSafeLoader)
+
+
 def check_config(config: Mapping[str, Any], folder: Path) -> None:
     """Against the schemas in `folder`, and for names that refer to nothing."""
-    schemas = {
-        path.name: yaml.load(read_text(path), yaml.CSafeLoader) for path in folder.glob("*.schema.yaml")
-    }
+    schemas = {path.name: load_yaml(path) for path in folder.glob("*.schema.yaml")}
     registry: Registry[Any] = Registry().with_resources(
         (name, DRAFT202012.create_resource(schema)) for name, schema in schemas.items()
     )
@@ -59,10 +68,12 @@ def check_config(config: Mapping[str, Any], folder: Path) -> None:
             f"The `data` folder {config['data']} does not exist. Mend the path, or leave it out."
         )
     datasets = {name: entry for name, entry in config["datasets"].items() if entry is not None}
+    # A built-in captioner with no schema of its own takes the settings that the main schema lists for it.
+    small = schemas["config.schema.yaml"]["$defs"]["small_captioners"]
     schema_of = {
-        entry["source"]: {**schemas[f"{name}.schema.yaml"], "additionalProperties": False}
+        entry["source"]: {**schema, "additionalProperties": False}
         for name, entry in config["captioners"].items()
-        if f"{name}.schema.yaml" in schemas
+        if (schema := schemas.get(f"{name}.schema.yaml", small.get(name))) is not None
     }
     for dataset, entry in datasets.items():
         for group in ("models", "pretrainings"):

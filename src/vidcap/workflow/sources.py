@@ -10,6 +10,11 @@ from vidcap.datasets.base import Dataset, Source
 ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz")
 
 
+def any_of(names: Iterable[str]) -> str:
+    """A wildcard's constraint that allows just these."""
+    return "|".join(map(re.escape, names)) or "(?!)"
+
+
 class Sources:
     def __init__(self, config: Mapping[str, Any], datasets: Iterable[Dataset]) -> None:
         self.synthetic = config["synthetic"] is not None
@@ -29,8 +34,7 @@ class Sources:
 
     def pattern(self, generated: bool) -> str:
         """The names that the `generate` rule, or else the `download` rule, may make."""
-        names = self.by_name if generated == self.synthetic else []
-        return "|".join(map(re.escape, names)) or "(?!)"
+        return any_of(self.by_name if generated == self.synthetic else [])
 
     def is_local(self, source: Source) -> bool:
         return self._found[source.name] is not None

@@ -12,7 +12,8 @@ from vidcap.progress import duration
 from vidcap.workflow.fingerprint import reachable
 
 # Measured with benchmarks/: training runs at about this share of a plain matrix product's speed.
-EFFICIENCY = 0.6
+EFFICIENCY = 0.5
+SHORTEST_FORECAST = 120  # Seconds. Below this, starting the jobs takes longer than training.
 # Of a YouCook2 segment and an MSVD sentence, on average.
 SPEECH_WORDS, CAPTION_WORDS, VOCABULARY = 33, 10, 900
 SENTENCE_WORDS, SENTENCE_VOCABULARY = 8, 10_000
@@ -37,9 +38,11 @@ def training_forecast(captioners: Iterable[Mapping[str, Any]], cores: int) -> st
     if not trainings:
         return None
     seconds = max(sum(trainings) / cores, max(trainings)) / (EFFICIENCY * _operations_a_second())
+    if seconds < SHORTEST_FORECAST:
+        return None
     return (
-        f"Training {len(trainings)} networks should take about {duration(seconds)} on {cores} cores like this "
-        "machine's; less with early stopping or a GPU."
+        f"Training {len(trainings)} networks should take about {duration(seconds)} on {cores} cores "
+        "like this machine's; less with early stopping or a GPU."
     )
 
 

@@ -26,18 +26,7 @@ class Dropout(nn.Module):
         masks = _masks(max(count.bit_length() + 1, 18), self.rate, values.device)
         start = int(torch.randint(len(masks) - count, ()))
         mask = masks[start : start + count].view_as(values)
-        return values * mask if add_to is None else _AddMasked.apply(add_to, values, mask)
-
-
-class _AddMasked(torch.autograd.Function):
-    @staticmethod
-    def forward(context, total, values, mask):
-        context.mask = mask
-        return torch.addcmul(total, values, mask)
-
-    @staticmethod
-    def backward(context, gradient):
-        return gradient, gradient * context.mask, None
+        return values * mask if add_to is None else torch.addcmul(add_to, values, mask)
 
 
 @cache
@@ -83,6 +72,9 @@ class Layer(nn.Module):
         self.own_norm, self.own = nn.LayerNorm(width), Attention(width, heads)
         if reads_source:
             self.source_norm, self.source = nn.LayerNorm(width), Attention(width, heads)
+            # With shared embeddings, these make it start out copying the words that it attends to.
+            nn.init.eye_(self.source.value.weight)
+            nn.init.eye_(self.source.output.weight)
         self.feed_norm = nn.LayerNorm(width)
         self.feed_in, self.feed_out = nn.Linear(width, width), nn.Linear(width, width)
         self.dropout = Dropout(dropout)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 import torch
@@ -111,11 +112,10 @@ class Network(nn.Module):
         for layer in self.encoder:
             tokens = layer(tokens, packing, packing.padding_masks)
         tokens = self.encoder_norm(tokens)
-        if self.heads == 1:
-            return [self.decoder[0].source.remember(tokens, packing)] * len(
-                self.decoder
-            ), packing.padding_masks
-        return [layer.source.remember(tokens, packing) for layer in self.decoder], packing.padding_masks
+        readers = [cast(Layer, layer).source for layer in self.decoder]
+        if readers[0].folded:  # Then the memory is the tokens themselves, for every layer.
+            return [readers[0].remember(tokens, packing)] * len(readers), packing.padding_masks
+        return [reader.remember(tokens, packing) for reader in readers], packing.padding_masks
 
     def _embed(self, words: Tensor) -> Tensor:
         return functional.embedding(words, self.embedding * self.width**0.5)

@@ -1,0 +1,68 @@
+"""A model and a data set added exactly as docs/extending.md says, and runs that cannot work."""
+
+import csv
+import re
+import socket
+import sys
+from pathlib import Path
+
+import pytest
+
+GUIDE = Path(__file__).parents[2] / "docs" / "extending.md"
+KITCHEN = ("--preset", "laptop", "kitchen", "--configfile", "mine.yaml")
+WITH_DATA = (*KITCHEN, "--config", "data=my-data")
+
+
+@pytest.fixture
+def folder(tmp_path):
+    for name, text in re.findall(
+        r"```\w+\n# (\w+\.\w+)\n(.*?)```", GUIDE.read_text(encoding="utf-8"), re.DOTALL
+    ):
+        (tmp_path / name).write_text(text)
+    rows = [f"-v{video},{step},{step}" for video in range(40) for step in ("stir", "add the salt to the pan")]
+    (tmp_path / "my-data" / "kitchen").mkdir(parents=True)
+    (tmp_path / "my-data" / "kitchen" / "steps.csv").write_text("\n".join(["video,said,caption", *rows]))
+    return tmp_path
+
+
+def test_they_run_and_an_edit_refits_that_model_alone(folder, vidcap_run, planned_jobs):
+    vidcap_run(folder, *WITH_DATA)
+    with (folder / "results/laptop/kitchen/tables/captioning.csv").open(encoding="utf-8") as file:
+        rouge = {row["model"]: float(row["rouge_l"]) for row in csv.DictReader(file)}
+    assert rouge == {"ASC": 100, "Shortest": 50}
+    model = folder / "shortest.py"
+    model.write_text(model.read_text() + "# A comment.\n")
+    assert planned_jobs(folder, *WITH_DATA) == {}
+    model.write_text(model.read_text().replace("min(", "max("))
+    assert planned_jobs(folder, *WITH_DATA) == {
+        "fit": 4,
+        "predict": 2,
+        "score": 1,
+        "caption_table": 1,
+        "kitchen": 1,
+    }
+
+
+def test_without_java_no_job_starts(folder, vidcap_run):
+    if Path(sys.prefix, "java").exists():
+        pytest.skip("this environment carries its own Java")
+    output = vidcap_run(folder, *WITH_DATA, succeeds=False, PATH=str(folder), JAVA_HOME="")
+    assert output.count("vidcap: Scoring needs Java") == 1
+    assert not (folder / "results").exists()
+
+
+def test_a_misspelt_setting_of_a_plugin_starts_no_job(folder, vidcap_run):
+    typo = "datasets={kitchen: {models: {Shortest: {least_wrds: 2}}}}"
+    assert "least_wrds" in vidcap_run(folder, *WITH_DATA, typo, succeeds=False).splitlines()[-1]
+    assert not (folder / "results").exists()
+
+
+def test_without_a_network_the_message_says_where_to_put_the_file(folder, vidcap_run):
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}/steps.csv"
+        reader = folder / "kitchen.py"
+        reader.write_text(reader.read_text().replace('steps.csv"', f'steps.csv", "{url}"'))
+        output = vidcap_run(folder, *KITCHEN, succeeds=False)
+    assert output.count("vidcap: Cannot download") == 1
+    assert "<folder>/kitchen/steps.csv" in output

@@ -1,0 +1,85 @@
+import copy
+
+import pytest
+import yaml
+from snakemake.utils import update_config
+
+from vidcap.cli.run import PRESETS, PROJECT
+from vidcap.errors import VidcapError
+from vidcap.workflow.plan import Plan
+from vidcap.workflow.settings import check_config, restore_order, restore_types
+from vidcap.workflow.start import training_forecast
+
+PAPER = yaml.safe_load((PROJECT / "config.yaml").read_text(encoding="utf-8"))
+LAPTOP = (PRESETS / "laptop.yaml").read_text()
+
+
+def planned(*changes):
+    config = copy.deepcopy(PAPER)
+    for change in changes:
+        update_config(config, yaml.safe_load(change))
+    check_config(config, PROJECT / "workflow" / "schemas")
+    return Plan(config)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ("sead: 1", "'sead' in the configuration. Did you mean 'seed'"),
+        ("datasets: {youcook2: {fold: 2}}", "'fold' in datasets.youcook2. Did you mean 'folds'"),
+        ("datasets: {youcook2: {folds: 0}}", "datasets.youcook2.folds is wrong"),
+        ("captioners: {transformer: {drop_out: 0}}", "Did you mean 'dropout'"),
+        ("captioners: {transformer: {grid: {width: [128, 100]}}}", "width is wrong"),
+        ("captioners: {filtered_speech: {treshold: [1]}}", "Did you mean 'thresholds'"),
+        ("datasets: {youcook2: {models: {X: Transformer}}}", "Did you mean 'transformer'"),
+        ("datasets: {youcook2: {models: {X: 'absent.py:X'}}}", "Cannot find the code 'absent.py'"),
+        ("datasets: {msvd: {models: {FGM: {pretrain: txt}}}}", "Did you mean 'text'"),
+        ("data: no/such/folder", "does not exist"),
+        ("run: reference", "run is wrong"),
+    ],
+)
+def test_a_wrong_setting_is_named(change, message):
+    with pytest.raises(VidcapError, match=message):
+        planned(change)
+
+
+def test_numbers_typed_on_the_command_line_are_numbers():
+    typed = {"a": {"folds": "2", "patience": "null", "grid": ["0.5"], "name": "x"}}
+    found = restore_types({**typed, "rate": "1e-3", "id": "12"}, typed)
+    assert found == {
+        "a": {"folds": 2, "patience": None, "grid": [0.5], "name": "x"},
+        "rate": 0.001,
+        "id": "12",
+    }
+
+
+def test_overriding_a_model_keeps_its_row_in_place():
+    merged = {"models": {"AT": 2, "Mine": 3, "CNST": 1}}
+    assert list(restore_order(merged, {"models": {"CNST": 1, "AT": 1}})["models"]) == ["CNST", "AT", "Mine"]
+
+
+def test_the_paper_trains_eight_points_on_each_of_ten_folds():
+    plan = planned()
+    assert len(plan.folds("youcook2")) == 10
+    assert len(plan.fitted("youcook2", "AT", "0")) == 8
+    assert plan.runnable("youcook2", "captioning") == ["CNST", "ASC", "FASC", "RET", "AT", "AT+Video"]
+
+
+def test_a_models_own_value_takes_a_setting_out_of_the_grid():
+    model = planned("datasets: {youcook2: {models: {AT: {width: 64}}}}").models["youcook2"]["AT"]
+    assert [model.captioner(point)["settings"]["width"] for point in model.points] == [64] * 4
+
+
+def test_the_laptop_runs_frames_only_if_they_are_at_hand(tmp_path):
+    assert "no videos" in planned(LAPTOP).rows("youcook2", "captioning")["AT+Video"]
+    (tmp_path / "raw_videos").mkdir()
+    plan = planned(LAPTOP, f"data: {tmp_path}")
+    assert plan.rows("youcook2", "captioning")["AT+Video"] is None
+    assert not plan.uses_youtube("youcook2")
+
+
+def test_the_forecast_counts_networks_and_not_baselines():
+    models = planned().models["youcook2"]
+    grid = [models["AT"].captioner(point) for point in models["AT"].points]
+    assert training_forecast([models["RET"].captioner()], cores=2) is None
+    assert "Training 80 networks" in training_forecast([models["RET"].captioner(), *grid * 10], cores=2)
