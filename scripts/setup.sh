@@ -35,7 +35,7 @@ if ! .venv/bin/pip show --quiet en_core_web_sm 2>/dev/null; then
     if [ -n "$conda" ]; then
         scratch=$(mktemp -d)
         trap 'rm -rf "$scratch"' EXIT
-        from_conda_forge --prefix "$scratch/model" --no-deps spacy-model-en_core_web_sm python
+        from_conda_forge --prefix "$scratch/model" --no-deps spacy-model-en_core_web_sm=3.8
         packages=$(.venv/bin/python -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
         find "$scratch/model" -name 'en_core_web_sm*' -prune -exec cp -R {} "$packages" \;
     else

@@ -35,6 +35,8 @@ def test_the_validation_set_is_what_is_tested_on(tmp_path):
         ({"a": video(STEP, STEP)}, "'a_0' is used twice"),
         ({"a": video({**STEP, "sentence": "..."})}, "with words"),
         ({"a": video({**STEP, "segment": [5, 1]})}, "ends before it starts"),
+        ({"a": video({**STEP, "sentence": None})}, "with words"),
+        ({"a": video({**STEP, "segment": [float("nan"), 1]})}, "not a number"),
         ({"a": video({"id": 0})}, "not laid out as YouCook2"),
     ],
 )

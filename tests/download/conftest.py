@@ -1,3 +1,4 @@
+import contextlib
 import json
 import os
 import runpy
@@ -41,7 +42,8 @@ def server(monkeypatch):
             for name, value in {"Content-Length": len(body), **headers}.items():
                 self.send_header(name, value)
             self.end_headers()
-            self.wfile.write(body)
+            with contextlib.suppress(ConnectionError):  # A client may refuse the answer by its headers.
+                self.wfile.write(body)
 
         do_POST = do_GET
 

@@ -156,3 +156,7 @@ def test_only_paraphrases_that_can_match_are_kept(tmp_path, monkeypatch, cache):
         assert lines.index("large") < lines.index("a lot")
         if cache == "damaged":
             next((tmp_path / "cache").iterdir()).write_bytes(b"cut short")
+
+
+def test_the_way_that_accents_and_spaces_are_saved_changes_no_word():
+    assert tokenize([["Saute\u0301\xa0the onions"]]) == [["sauté the onions"]]

@@ -90,6 +90,14 @@ def test_only_new_videos_are_extracted(numbered, resnet34_folder, tmp_path, capl
     assert caplog.messages[-1].startswith("2 extracted" if "," in description[10:] else "0 extracted")
 
 
+def test_a_file_that_has_moved_does_not_shrink_the_data_set(resnet34_folder, tmp_path):
+    save_manifest(tmp_path / "videos.json", {"a": Video("ok", "", str(tmp_path / "moved.mp4"), "0")})
+    with pytest.raises(VidcapError, match="--forcerun manifest"):
+        extract_shard(
+            tmp_path / "videos.json", resnet34_folder, tmp_path / "0.h5", 0, 1, {"every": 10}, {}, 1, tmp_path
+        )
+
+
 def test_segments_get_their_frames_without_a_copy(tmp_path):
     times = np.arange(5.0) * 10
     videos = {"other": Frames(np.ones((2, 1)), np.full(2, np.nan)), "v": Frames(times[:, None], times)}

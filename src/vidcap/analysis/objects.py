@@ -13,23 +13,18 @@ from vidcap.files import read_text, store
 from vidcap.segments import load_segments
 from vidcap.text import words
 
-NUMBER = re.compile(r"\d[\d.eE+]*")
+HEADERS = ("label", "labels", "name", "object", "objects", "class")
 
 log = logging.getLogger(__name__)
 
 
 def read_labels(path: Path, not_objects: Collection[str] = ()) -> list[str]:
     """YouCook2-BB's lines of `number,label,plurals`, or one label a line."""
-    rows = [
-        [cell.strip(' "') for cell in re.split(r"[,;|\t]", line)] for line in read_text(path).splitlines()
-    ]
-    numbered = [at for at, cells in enumerate(rows) if len(cells) > 1 and NUMBER.fullmatch(cells[0])]
-    # Whatever stands above the first numbered line is a title or a header.
-    named = (
-        next((" ".join(words(cell)) for cell in cells if words(cell) and not NUMBER.fullmatch(cell)), "")
-        for cells in rows[min(numbered, default=0) :]
-    )
-    labels = [label for label in named if label and label not in not_objects]
+    lines = read_text(path).splitlines()
+    rows = [[" ".join(words(cell)) for cell in re.split(r"[,;|\t]", line)] for line in lines]
+    column = 1 if any(len(cells) > 1 and cells[0][:1].isdigit() for cells in rows) else 0
+    named = (cells[column] for cells in rows if len(cells) > column)
+    labels = [label for label in named if label and label not in (*HEADERS, *not_objects)]
     if not labels:
         raise VidcapError(f"{path} names no objects. Write one label a line, such as `0,bowl` or `bowl`.")
     return list(dict.fromkeys(labels))

@@ -1,6 +1,7 @@
 """The stages that turn a data set's files into the segments that all models share."""
 
 import logging
+import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
@@ -34,11 +35,17 @@ def _fault(segments: list[Segment]) -> str | None:
     for segment in segments:
         if uses[segment.id] > 1:
             return f"the id {segment.id!r} is used twice. Give each segment its own."
-        if isinstance(segment.captions, str) or not any(map(words, segment.captions)):
+        are_texts = not isinstance(segment.captions, str) and all(
+            isinstance(text, str) for text in segment.captions
+        )
+        if not are_texts or not any(map(words, segment.captions)):
             return f"segment {segment.id!r} needs a list of captions, with words in them."
         if segment.split not in SPLITS or segment.split != splits[segment.video]:
             return f"video {segment.video!r} must be wholly in one of the splits {', '.join(SPLITS)}."
-        if segment.start is not None and segment.end is not None and segment.end < segment.start:
+        times = [time for time in (segment.start, segment.end) if time is not None]
+        if not all(map(math.isfinite, times)):
+            return f"a time of segment {segment.id!r} is not a number. Give it in seconds."
+        if times != sorted(times):
             return f"segment {segment.id!r} ends before it starts. Mend its times."
     return None
 

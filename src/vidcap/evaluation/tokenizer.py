@@ -1,6 +1,7 @@
 """Stanford's PTB tokenizer, with pycocoevalcap's settings and its removal of punctuation."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from pycocoevalcap.tokenizer.ptbtokenizer import PUNCTUATIONS
@@ -10,14 +11,18 @@ from vidcap.evaluation.java import run_java
 JAR = "tokenizer/stanford-corenlp-3.4.1.jar"
 PROGRAM = ("edu.stanford.nlp.process.PTBTokenizer", "-preserveLines", "-lowerCase")
 DROPPED = frozenset(PUNCTUATIONS)
-LINE_BREAK = re.compile("[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
+AS_SPACE = re.compile("[\xa0\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")  # Line breaks and the no-break space.
 # The tokenizer looks past a line's end to judge a full stop. This word sways it no more than a file's end.
 BOUNDARY = "x"
 
 
 def tokenize(batches: Sequence[Sequence[str]]) -> list[list[str]]:
     """Each batch as a call of pycocoevalcap's tokenizer would return it, from one Java process."""
-    lines = [LINE_BREAK.sub(" ", text) for batch in batches for text in (*batch, BOUNDARY)]
+    lines = [
+        AS_SPACE.sub(" ", unicodedata.normalize("NFC", text))
+        for batch in batches
+        for text in (*batch, BOUNDARY)
+    ]
     answers = iter(run_java(JAR, PROGRAM, lines))
     return [[_without_punctuation(next(answers)) for _ in (*batch, BOUNDARY)][:-1] for batch in batches]
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from vidcap.models.transformer.packing import Packing
 
@@ -26,7 +26,20 @@ class Dropout(nn.Module):
         masks = _masks(max(count.bit_length() + 1, 18), self.rate, values.device)
         start = int(torch.randint(len(masks) - count, ()))
         mask = masks[start : start + count].view_as(values)
-        return values * mask if add_to is None else torch.addcmul(add_to, values, mask)
+        return values * mask if add_to is None else _AddMasked.apply(add_to, values, mask)
+
+
+class _AddMasked(torch.autograd.Function):
+    """`addcmul`, whose own gradient would also pass over the mask to multiply it by one."""
+
+    @staticmethod
+    def forward(context: Any, total: Tensor, values: Tensor, mask: Tensor) -> Tensor:
+        context.mask = mask
+        return torch.addcmul(total, values, mask)
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None]:
+        return gradient, gradient * context.mask, None
 
 
 @cache
@@ -96,5 +109,5 @@ class Layer(nn.Module):
         tokens = self.dropout(self.own(normal, packing, memory, masks), add_to=tokens)
         if source is not None:
             tokens = self.dropout(self.source(self.source_norm(tokens), packing, *source), add_to=tokens)
-        hidden = self.dropout(functional.relu(self.feed_in(self.feed_norm(tokens))))
+        hidden = self.dropout(self.feed_in(self.feed_norm(tokens)).relu_())
         return self.dropout(self.feed_out(hidden), add_to=tokens)

@@ -2,79 +2,98 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
 
-class Packing:
-    """Converts between one row a token and, for each group of sequences, a padded block.
+class Group(NamedTuple):
+    """Its block has a slot for each sequence, head and place. The packed tokens have a row for each head."""
 
-    A block is (sequences x heads) x longest x width of a head. Groups of similar length keep blocks small.
+    is_real: np.ndarray  # (sequences x heads) x longest
+    row_of_slot: Tensor  # Any row will do for padding.
+    slot_of_row: Tensor
+    padding: Tensor  # Its slots.
+
+
+class Packing:
+    """Converts between packed tokens and a padded block for each group of consecutive sequences.
+
+    Groups of similar length keep the blocks small.
     """
 
     def __init__(
         self, lengths: np.ndarray, groups: Sequence[slice], heads: int, device: torch.device
     ) -> None:
-        self.device = device
+        self.heads, self.device = heads, device
+        self.groups = []
         starts = np.cumsum(lengths) - lengths
-        rows, self._real = [], []
         for group in groups:
             places = np.arange(lengths[group].max())
-            token = starts[group, None, None] + places
-            real = np.repeat(places < lengths[group, None], heads, axis=0)
-            rows.append(
-                np.where(real, (token * heads + np.arange(heads)[:, None]).reshape(real.shape), 0).ravel()
-            )
-            self._real.append(real)
-        row_of_slot = np.concatenate(rows)
-        is_real = np.concatenate([real.ravel() for real in self._real])
-        slot_of_row = np.empty(is_real.sum(), dtype=np.int64)
-        slot_of_row[row_of_slot[is_real]] = np.flatnonzero(is_real)
-        self._heads = heads
-        self._row_of_slot, self._slot_of_row, self._empty_slots = (
-            torch.from_numpy(index).to(device)
-            for index in (row_of_slot, slot_of_row, np.flatnonzero(~is_real))
-        )
+            is_real = np.repeat(places < lengths[group, None], heads, axis=0)
+            rows = ((starts[group, None, None] + places) * heads + np.arange(heads)[:, None]).ravel()
+            real = np.flatnonzero(is_real)
+            indexes = np.where(is_real.ravel(), rows, 0), real[rows[real].argsort()], np.flatnonzero(~is_real)
+            self.groups.append(Group(is_real, *(torch.from_numpy(index).to(device) for index in indexes)))
 
-    def pad(self, tokens: Tensor) -> list[Tensor]:
-        rows = tokens.reshape(len(tokens) * self._heads, -1)
-        slots = _Rearrange.apply(rows, self._row_of_slot, self._slot_of_row, None)
-        blocks = slots.split([real.size for real in self._real])
-        return [block.view(*real.shape, -1) for block, real in zip(blocks, self._real, strict=True)]
+    def pad(self, tokens: Tensor) -> Sequence[Tensor]:
+        return _Pad.apply(self, tokens)
 
     def unpad(self, blocks: Sequence[Tensor]) -> Tensor:
-        slots = torch.cat([block.flatten(0, 1) for block in blocks])
-        rows = _Rearrange.apply(slots, self._slot_of_row, self._row_of_slot, self._empty_slots)
-        return rows.view(len(rows) // self._heads, -1)
+        return _Unpad.apply(self, *blocks)
 
     @cached_property
     def padding_masks(self) -> list[Tensor]:
-        return [
-            torch.from_numpy(np.where(real[:, None], np.float32(0), np.float32(-np.inf))).to(self.device)
-            for real in self._real
-        ]
+        masks = (
+            np.where(group.is_real[:, None], np.float32(0), np.float32(-np.inf)) for group in self.groups
+        )
+        return [torch.from_numpy(mask).to(self.device) for mask in masks]
 
     @cached_property
     def future_masks(self) -> list[Tensor]:
         """These hide the padding too, which comes after every real token."""
-        sizes = (real.shape[1] for real in self._real)
+        sizes = (group.is_real.shape[1] for group in self.groups)
         return [torch.full((size, size), -torch.inf, device=self.device).triu(1) for size in sizes]
 
+    def _to_blocks(self, tokens: Tensor) -> tuple[Tensor, ...]:
+        rows = tokens.reshape(len(tokens) * self.heads, -1)
+        return tuple(
+            rows.index_select(0, each.row_of_slot).view(*each.is_real.shape, -1) for each in self.groups
+        )
 
-class _Rearrange(torch.autograd.Function):
-    """`index_select` whose gradient is another one: padding carries none, so nothing needs adding up."""
+    def _to_tokens(self, blocks: Sequence[Tensor]) -> Tensor:
+        counts = [len(group.slot_of_row) for group in self.groups]
+        rows = blocks[0].new_empty(sum(counts), blocks[0].shape[-1])
+        for block, group, part in zip(blocks, self.groups, rows.split(counts), strict=True):
+            torch.index_select(block.flatten(0, 1), 0, group.slot_of_row, out=part)
+        return rows.view(len(rows) // self.heads, -1)
+
+
+# Padding carries no gradient, so each of these two is the other's gradient, and nothing needs adding up.
+
+
+class _Pad(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, packing: Packing, tokens: Tensor) -> tuple[Tensor, ...]:
+        context.packing = packing
+        return packing._to_blocks(tokens)
 
     @staticmethod
-    def forward(context: Any, rows: Tensor, index: Tensor, inverse: Tensor, unused: Tensor | None) -> Tensor:
-        context.inverse, context.unused = inverse, unused
-        return rows.index_select(0, index)
+    def backward(context: Any, *gradients: Tensor) -> tuple[None, Tensor]:
+        return None, context.packing._to_tokens(gradients)
+
+
+class _Unpad(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, packing: Packing, *blocks: Tensor) -> Tensor:
+        context.packing = packing
+        return packing._to_tokens(blocks)
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None, None]:
-        gradient = gradient.index_select(0, context.inverse)
-        if context.unused is not None:
-            gradient.index_fill_(0, context.unused, 0)
-        return gradient, None, None, None
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        blocks = context.packing._to_blocks(gradient)
+        for block, group in zip(blocks, context.packing.groups, strict=True):
+            block.flatten(0, 1).index_fill_(0, group.padding, 0)
+        return None, *blocks
