@@ -1,6 +1,7 @@
 """A model and a data set added exactly as docs/extending.md says, and runs that cannot work."""
 
 import csv
+import os
 import re
 import socket
 import sys
@@ -30,6 +31,8 @@ def test_they_run_and_an_edit_refits_that_model_alone(folder, vidcap_run, planne
     with (folder / "results/laptop/kitchen/tables/captioning.csv").open(encoding="utf-8") as file:
         rouge = {row["model"]: float(row["rouge_l"]) for row in csv.DictReader(file)}
     assert rouge == {"ASC": 100, "Shortest": 50}
+    for path in (*folder.glob("results/**/*"), *folder.glob("my-data/**/*")):
+        os.utime(path, (1e9, 1e9))  # As if the package had been installed again since.
     model = folder / "shortest.py"
     model.write_text(model.read_text() + "# A comment.\n")
     assert planned_jobs(folder, *WITH_DATA) == {}

@@ -3,6 +3,7 @@ from vidcap.workflow.fingerprint import fingerprint, stage
 from vidcap.workflow.plan import Plan
 from vidcap.workflow.settings import check_config, load_yaml, restore_order, restore_types
 from vidcap.workflow.sources import any_of
+from vidcap.workflow.stage import timeless_copy
 
 with plain_errors():
     config.update(restore_types(config, workflow.config_settings.config))
@@ -13,7 +14,7 @@ with plain_errors():
 RESULTS = plan.results
 LOGS = f"{RESULTS}/logs"
 ENVIRONMENT = "../../envs/vidcap.yaml"
-SCRIPT = "../scripts/stage.py"
+SCRIPT = timeless_copy(Path(workflow.basedir) / "workflow" / "scripts" / "stage.py")
 
 
 wildcard_constraints:

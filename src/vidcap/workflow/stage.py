@@ -2,13 +2,26 @@
 
 import inspect
 import logging
+import os
+import shutil
 import traceback
 from pathlib import Path
 from typing import Any
 
 from vidcap import plugins
 from vidcap.errors import PLAIN, plain_errors
+from vidcap.files import sha256_of, whole
 from vidcap.progress import show_log
+
+
+def timeless_copy(script: Path) -> str:
+    """Snakemake reruns every job older than its script, so a reinstall would redo days of work."""
+    copy = Path(".snakemake", "vidcap", sha256_of(script)[:8], script.name).absolute()
+    if not copy.exists():
+        with whole(copy) as scratch:
+            shutil.copyfile(script, scratch)
+            os.utime(scratch, (0, 0))
+    return str(copy)
 
 
 def run(job: Any) -> None:
