@@ -3,6 +3,7 @@
 import csv
 import os
 import re
+import shutil
 import socket
 import sys
 from pathlib import Path
@@ -49,6 +50,8 @@ def test_they_run_and_an_edit_refits_that_model_alone(folder, vidcap_run, planne
 def test_without_java_no_job_starts(folder, vidcap_run):
     if Path(sys.prefix, "java").exists():
         pytest.skip("this environment carries its own Java")
+    if which := shutil.which("which"):  # Snakemake's SLURM plug-in, if installed, runs it on import.
+        (folder / "which").symlink_to(which)
     output = vidcap_run(folder, *WITH_DATA, succeeds=False, PATH=str(folder), JAVA_HOME="")
     assert output.count("vidcap: Scoring needs Java") == 1
     assert not (folder / "results").exists()
