@@ -13,11 +13,19 @@ from torchvision import transforms
 
 from vidcap.errors import VidcapError
 from vidcap.vision.backbones import fetch_backbone, load_backbone
-from vidcap.vision.extraction import image_features
+from vidcap.vision.extraction import Extractor
 from vidcap.vision.pictures import Crop
 from vidcap.vision.quantisation import PAIR_LIMIT, layers
+from vidcap.vision.sampling import Sampling
 
 TORCHVISION = torchvision.models.AlexNet_Weights.IMAGENET1K_V1.transforms()
+
+
+def image_features(images, backbone, precision, threads=1):
+    found = dict(
+        Extractor(backbone, threads, precision)({str(each): each for each in images}, Sampling(frames=1))
+    )
+    return np.array([found[str(each)].features[0] for each in images])
 
 
 def cosines(a, b):

@@ -6,7 +6,6 @@ from typing import Any
 from vidcap.analysis.measures import PAPERS_DATASET
 from vidcap.download.folders import IMAGE_ENDINGS, listing
 from vidcap.errors import VidcapError
-from vidcap.report.table import FORMATS
 from vidcap.workflow.plan import Plan
 
 FIGURE_FORMATS = ("pdf", "png")
@@ -39,7 +38,7 @@ class Analyses:
             figures.append("examples")
         figures += [f"curves_{table}" for table in ("captioning", "oracle") if self.trained(dataset, table)]
         return [
-            *(plan.file(dataset, f"tables/{name}.{suffix}") for name in tables for suffix in FORMATS),
+            *plan.tables(dataset, tables),
             *(
                 plan.file(dataset, f"figures/{name}.{suffix}")
                 for name in figures

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 from vidcap.errors import VidcapError
-from vidcap.report.table import FORMATS
 from vidcap.workflow.plan import Plan
 
 RATING_TASKS = ("relevance", "grammar")
@@ -66,7 +65,7 @@ class Studies:
         """The files of the table of ratings; none until some have come back."""
         if dataset not in self.ratings or not any(self.answers(dataset, task) for task in RATING_TASKS):
             return []
-        return [self.plan.file(dataset, f"tables/human.{suffix}") for suffix in FORMATS]
+        return self.plan.tables(dataset, ["human"])
 
     def estimate(self, dataset: str, table: str) -> dict[str, str]:
         """The input that adds the human estimate to a table; none until captions have come back."""

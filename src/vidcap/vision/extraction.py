@@ -4,7 +4,7 @@ import ctypes
 import platform
 import sys
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
@@ -155,16 +155,3 @@ def cached_backbone(name: str, weights: Path | None = None) -> Backbone:
         if not folder.exists():
             fetch_backbone(folder, name, weights)
     return load_backbone(folder)
-
-
-def image_features(
-    images: Sequence[Path], backbone: Backbone | None = None, precision: str = "fastest", threads: int = 1
-) -> np.ndarray:
-    """One row for each image file, by ResNet34 unless another backbone is given."""
-    extract = Extractor(backbone or cached_backbone("resnet34"), threads, precision)
-    rows = {}
-    for name, result in extract({str(image): image for image in images}, Sampling(frames=1)):
-        if isinstance(result, str):
-            raise VidcapError(f"Cannot read {name}: {result}.")
-        rows[name] = result.features[0]
-    return np.array([rows[str(image)] for image in images])
