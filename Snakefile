@@ -19,6 +19,7 @@ include: "workflow/rules/tables.smk"
 include: "workflow/rules/human.smk"
 include: "workflow/rules/msvd.smk"
 include: "workflow/rules/analyses.smk"
+include: "workflow/rules/shipped.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/targets.smk"
 

@@ -7,11 +7,16 @@ seed: 0  # Decides the folds and everything random in training.
 data: null  # A folder of files that you already have. They are used as they are, and never written to.
 downloads: resources  # Where the other files are downloaded and unpacked. Presets share it.
 cache: cache  # Work on single videos, and unfinished trainings. Presets share it.
+table: null  # For the preset `own`: the table of your own videos' steps.
 synthetic: null  # The sizes of a generated corpus to use in place of real data.
 
 shards: 16  # Jobs for each per-video stage.
 average: segments  # Scores are averaged over `segments`, as in the papers, or over `videos`, as in older work.
 threads_per_training: 1  # These networks are small: one run for each core is faster than sharing cores.
+
+gpus:
+  request: false  # Ask a cluster for a GPU for each job that can use one. A local run uses any that it finds.
+  jobs_each: 2  # On one machine, so many jobs share a GPU and others wait.
 
 # Keys, cookies and proxies are given by environment variables, never here: see docs/download.md.
 download:
@@ -67,6 +72,17 @@ human:
       videos: 20
       table: video_only  # The table that gains the row.
 
+# The network with which `vidcap caption` finds steps, made by the target `shipped`.
+step_finder:
+  min_videos: 5  # A word is known if it is said in so many training videos.
+  width: 64
+  dropout: 0.1
+  rate: 0.003  # Adam's.
+  l2: 0.01  # The loss gains l2 / 2 times the squared weights.
+  batch_size: 4  # Videos.
+  steps: 3000
+  evaluate_every: 200  # Steps between checkpoints, each a moving average. The least development loss wins.
+
 # Settings shared by every model that names one of these captioners. A model's own entry overrides them.
 captioners:
   constant:
@@ -99,6 +115,21 @@ captioners:
     unknown_words: keep  # In speech: `keep` them as one marker, or `drop` them.
     sampled_frames: 10  # Drawn from a segment's frames, with replacement.
     object_share: 1.0  # The oracle sees this share of its labels, the most frequent first.
+  pretrained:  # Our own captioner: see docs/model-card.md.
+    source: vidcap.models.pretrained.captioner:Pretrained
+    model: google/flan-t5-base  # A Flan-T5 or T5 v1.1 on the Hugging Face hub, or a folder that holds one.
+    revision: 7bcac572ce56db69c1ea7c8af255c5d7c9672fc2  # Its commit. Set it to null with another model.
+    rank: 32  # Of the adapters.
+    context: true  # Let each step see what is said in the video's other steps.
+    rate: 0.0015  # The highest. It then falls evenly to zero.
+    batch_size: 2  # Videos.
+    steps: 1200
+    most_epochs: 6  # A small data set gets fewer steps.
+    evaluate_every: 150  # Steps between checkpoints. The one with the least development loss is kept.
+    dev_limit: 16  # A checkpoint is scored on at most this many development videos.
+    speech_tokens: 100  # A step's speech is cut after so many.
+    samples: 24  # Captions drawn for a step, of which the most agreed is kept. 1 is greedy.
+    temperature: 0.7  # Of the draws.
   lstm:
     source: vidcap.models.lstm:Lstm
     inputs: [frames]
@@ -152,11 +183,12 @@ datasets:
       ASC: speech
       FASC: filtered_speech
       RET: retrieval
-      AT: {captioner: transformer, tables: [captioning, oracle]}
+      AT: {captioner: transformer, tables: [captioning, oracle, pretrained]}
       AT+Video: {captioner: transformer, inputs: [speech, frames], tables: [captioning, oracle]}
       Video: {captioner: transformer, inputs: [frames], tables: [video_only]}
       Oracle: {captioner: transformer, inputs: [objects], tables: [oracle]}
       AT+Oracle: {captioner: transformer, inputs: [speech, objects], tables: [oracle]}
+      Flan-T5: {captioner: pretrained, tables: [pretrained]}
       # Figure 6. `sweep` makes a row for each value, and `folds: 1` runs it on the first fold alone.
       Oracle-share:
         captioner: transformer

@@ -1,3 +1,4 @@
+# The dependencies alone, as in constraints.txt. Jobs import the local vidcap: see workflow/scripts/stage.py.
 name: vidcap
 channels:
   - conda-forge
@@ -8,5 +9,36 @@ dependencies:
   - spacy-model-en_core_web_sm=3.8
   - pip
   - pip:
-      # The project's own folder, as seen from .snakemake/conda/, where Snakemake copies this file.
-      - --editable ../..
+      - av==18.1.1
+      - ctranslate2==4.9.5
+      - faster-whisper==1.2.1
+      - filelock==4.7.0
+      - google-api-python-client==2.204.1
+      - google-auth-httplib2==0.4.4
+      - h5py==3.16.0
+      - huggingface-hub==2.9.0
+      - jinja2==3.1.6
+      - jsonschema==4.26.0
+      - matplotlib==3.11.2
+      - numpy==2.4.6
+      - openvino==2026.5.1; platform_machine == 'x86_64' or platform_machine == 'AMD64'
+      - pillow==13.0.0
+      - platformdirs==4.16.0
+      - pycocoevalcap==1.2
+      - pysocks==1.7.1
+      - pyyaml==6.0.5
+      - referencing==0.37.0
+      - requests==2.34.2
+      - safetensors==0.8.0
+      - scikit-learn==1.9.1
+      - scipy==1.17.1
+      - spacy==3.8.21
+      - threadpoolctl==3.8.0
+      - timm==1.0.32
+      - tokenizers==0.23.3
+      - torch==2.14.1
+      - torchvision==0.29.1
+      - transformers==5.27.1
+      - tzdata==2026.6
+      - urllib3==2.8.1
+      - yt-dlp[default,curl-cffi,deno]==2026.12.12

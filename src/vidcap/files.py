@@ -1,5 +1,6 @@
 """Reading users' text, and storing files that are whole and name their format."""
 
+import errno
 import hashlib
 import json
 import os
@@ -12,6 +13,8 @@ from typing import Any
 
 from vidcap import __version__
 from vidcap.errors import VidcapError
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def read_text(path: Path) -> str:
@@ -42,6 +45,10 @@ def whole(path: Path) -> Iterator[Path]:
     try:
         yield scratch
         scratch.replace(path)
+    except OSError as error:
+        if error.errno in NO_ROOM:
+            raise VidcapError(f"There is no room for {path}. Free some space and run again.") from None
+        raise
     finally:
         if scratch.is_dir():
             shutil.rmtree(scratch)

@@ -30,6 +30,14 @@ class Segment:
     objects: tuple[str, ...] = ()
 
 
+def by_video(segments: Iterable[Segment]) -> dict[str, list[Segment]]:
+    """Each video's segments, in order of time."""
+    videos: dict[str, list[Segment]] = {}
+    for segment in segments:
+        videos.setdefault(segment.video, []).append(segment)
+    return {name: sorted(steps, key=lambda step: step.start or 0) for name, steps in videos.items()}
+
+
 STORED_FIELDS = [each.name for each in fields(Segment) if each.name not in ("frames", "objects")]
 
 

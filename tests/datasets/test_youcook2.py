@@ -46,7 +46,7 @@ def test_faulty_annotations_are_named(tmp_path, database, message):
 
 
 def test_videos_that_cannot_be_used_are_left_out_and_counted(tmp_path):
-    files = {name: tmp_path / f"{name}.json" for name in ("segments", "coverage", "speech", "manifest")}
+    files = {name: tmp_path / f"{name}.json" for name in ("segments", "selection", "speech", "manifest")}
     save_manifest(files["manifest"], {"a": Video("ok"), "b": Video("gone", "private"), "c": Video("ok")})
     store(
         files["speech"],
@@ -55,7 +55,7 @@ def test_videos_that_cannot_be_used_are_left_out_and_counted(tmp_path):
     )
     assemble(annotated(tmp_path, dict.fromkeys("abc", video(STEP))), **files)
     assert [(each.id, each.speech) for each in load_segments(files["segments"])] == [("a_0", "hi")]
-    coverage = restore(files["coverage"], "coverage")
+    coverage = restore(files["selection"], "selection")["selection"]
     assert (coverage["videos"], coverage["annotated_videos"]) == (1, 3)
     assert {name: each["state"] for name, each in coverage["left_out"].items()} == {
         "b": "gone",

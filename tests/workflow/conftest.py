@@ -2,15 +2,19 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
+
+from vidcap.demo.media import video_bytes
+
+COMMAND = [sys.executable, "-c", "from vidcap.cli import main; main()", "run"]
 
 
 @pytest.fixture(scope="session")
 def vidcap_run():
     def run(folder, *arguments, succeeds=True, **environment):
-        command = [sys.executable, "-c", "from vidcap.cli import main; main()", "run", *map(str, arguments)]
         done = subprocess.run(
-            command,
+            [*COMMAND, *map(str, arguments)],
             cwd=folder,
             env=os.environ | environment,
             stdout=subprocess.PIPE,
@@ -26,10 +30,40 @@ def vidcap_run():
 
 @pytest.fixture(scope="session")
 def planned_jobs(vidcap_run):
-    def plan(folder, *arguments):
+    def plan(folder, *arguments, **environment):
         """How many jobs of each rule a run would start."""
-        output = vidcap_run(folder, *arguments, "--dry-run", "--quiet", "rules")
+        output = vidcap_run(folder, *arguments, "--dry-run", "--quiet", "rules", **environment)
         lines = output.partition("Job stats:")[2].partition("total")[0].splitlines()[3:]
         return {name: int(count) for name, count in map(str.split, filter(None, lines))}
 
     return plan
+
+
+@pytest.fixture(scope="session")
+def start_run():
+    def start(folder, *arguments, **options):
+        """In a process group of its own, as a cluster's job is."""
+        with (folder / "run.log").open("w") as log:
+            return subprocess.Popen(
+                [*COMMAND, *arguments], cwd=folder, stdout=log, stderr=log, start_new_session=True, **options
+            )
+
+    return start
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory, vidcap_run):
+    folder = tmp_path_factory.mktemp("a folder with spaces")
+    vidcap_run(folder, "--preset", "demo")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def film():
+    def write(path, seed):
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(
+            video_bytes(np.random.default_rng(seed).integers(255, size=(8, 32, 32, 3), dtype=np.uint8), 1)
+        )
+
+    return write

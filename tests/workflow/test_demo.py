@@ -4,16 +4,17 @@ import csv
 
 import pytest
 
+import vidcap
+from vidcap.errors import VidcapError
 from vidcap.files import restore
+from vidcap.segments import by_video, load_segments
 
 DEMO = ("--preset", "demo")
 
 
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory, vidcap_run):
-    folder = tmp_path_factory.mktemp("a folder with spaces")
-    vidcap_run(folder, *DEMO)
-    return folder
+@pytest.fixture
+def folder(demo):
+    return demo
 
 
 def table(folder, dataset, name):
@@ -69,15 +70,26 @@ def test_a_second_run_has_nothing_to_do(folder, planned_jobs):
     assert not any((folder / "cache").glob("training/*/*"))
 
 
-@pytest.mark.parametrize(
-    ("change", "expected"),
-    [
-        ("captioners={constant: {sentence: stir}}", {"fit": 2, "predict": 2, "score": 1}),
-        ("datasets={youcook2: {folds: 3}}", {"fold": 1, "fit": 6, "predict": 6, "score": 6, "statistics": 1}),
-        ("captioners={transformer: {grid: {l2: [0.0005, 1e-3]}}}", {"fit": 4, "predict": 4, "score": 2}),
-        ("average=videos", {}),
-    ],
-)
-def test_a_change_reruns_only_what_it_touches(folder, planned_jobs, change, expected):
-    jobs = planned_jobs(folder, *DEMO, "youcook2", "--config", change)
-    assert jobs == {**expected, "caption_table": 1, "youcook2": 1}
+def test_the_workflows_models_caption_a_video_file_as_they_did_in_the_run(folder):
+    results = folder / "results/demo"
+    predicted = restore(results / "msvd/predictions/LSTM-YT/official.json", "predictions")["captions"]
+    videos = restore(results / "msvd/videos.json", "manifest")["videos"]
+    segments = {each.id: each for each in load_segments(results / "msvd/segments.json")}
+    lstm = vidcap.load(results / "msvd/models/LSTM-YT/official")
+    for name in list(predicted)[:2]:
+        (step,) = lstm.caption(folder / videos[segments[name].video]["path"])
+        assert (step["start"], step["text"]) == (0, predicted[name])
+
+    predicted = restore(results / "youcook2/predictions/AT/0.json", "predictions")["captions"]
+    steps = next(
+        each
+        for each in by_video(load_segments(results / "youcook2/segments.json")).values()
+        if each[0].id in predicted
+    )
+    video = folder / restore(results / "youcook2/videos.json", "manifest")["videos"][steps[0].video]["path"]
+    found = vidcap.load(results / "youcook2/models/AT/0").caption(
+        video, segments=[(each.start, each.end) for each in steps]
+    )
+    assert [step["text"] for step in found] == [predicted[each.id] for each in steps]
+    with pytest.raises(VidcapError, match="is an oracle"):
+        vidcap.load(results / "youcook2/models/AT+Oracle/0")

@@ -1,6 +1,10 @@
+import os
+
+import vidcap
 from vidcap.errors import plain_errors
 from vidcap.workflow.fingerprint import fingerprint, stage
 from vidcap.workflow.plan import Plan
+from vidcap.workflow.recovery import clear_after_killed_runs
 from vidcap.workflow.settings import check_config, load_yaml, restore_order, restore_types
 from vidcap.workflow.sources import any_of
 from vidcap.workflow.stage import timeless_copy
@@ -15,6 +19,10 @@ RESULTS = plan.results
 LOGS = f"{RESULTS}/logs"
 ENVIRONMENT = "../../envs/vidcap.yaml"
 SCRIPT = timeless_copy(Path(workflow.basedir) / "workflow" / "scripts" / "stage.py")
+os.environ["VIDCAP_PACKAGE"] = vidcap.__file__
+
+if workflow.is_main_process:
+    clear_after_killed_runs(Path(RESULTS))
 
 
 wildcard_constraints:

@@ -1,5 +1,5 @@
-from vidcap.download.folders import MEDIA_ENDINGS, listing
-from vidcap.download.planning import own_folders, track_language, youtube_settings
+from vidcap.download.folders import MEDIA_ENDINGS
+from vidcap.download.planning import media_inputs, own_listing, track_language, youtube_settings
 
 
 rule download:
@@ -42,7 +42,7 @@ rule manifest:
     """Each video's state and file. One local job, because YouTube limits what one address may fetch."""
     input:
         annotations=f"{RESULTS}/{{dataset}}/annotations.json",
-        folders=lambda w: plan.media(w.dataset),
+        folders=lambda w: media_inputs(plan, w.dataset, ancient),
     output:
         manifest=f"{RESULTS}/{{dataset}}/videos.json",
     log:
@@ -52,7 +52,7 @@ rule manifest:
         ENVIRONMENT
     params:
         stage=stage("vidcap.download.videos:write_manifest", version=1),
-        code=lambda w: listing(own_folders(plan, w.dataset), MEDIA_ENDINGS),
+        code=lambda w: own_listing(plan, w.dataset, MEDIA_ENDINGS),
         youtube=lambda w: youtube_settings(plan, w.dataset),
         language=lambda w: track_language(plan, w.dataset),
     script:

@@ -36,6 +36,8 @@ rule extract_features:
     conda:
         ENVIRONMENT
     threads: config["features"]["threads"]
+    resources:
+        gpu=int(config["gpus"]["request"]),
     params:
         stage=stage("vidcap.vision.stages:extract_shard", version=FEATURES_VERSION),
         shard=lambda w: int(w.shard),

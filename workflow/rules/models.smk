@@ -1,3 +1,24 @@
+from vidcap.workflow.costs import Costs
+
+costs = Costs(plan)
+
+
+rule fetch_model:
+    """Put a captioner's published weights in the hub's cache, because compute nodes often have no network."""
+    output:
+        note=f"{RESULTS}/{{dataset}}/fetched/{{model}}.json",
+    log:
+        f"{LOGS}/{{dataset}}/fetch_model/{{model}}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        stage=stage("vidcap.models.pretrained.published:fetch", version=1),
+        models=lambda w: plan.published_models(w.dataset, w.model),
+    script:
+        SCRIPT
+
+
 rule pretrain:
     """Fit on other data sets' training splits. Every model that names the same ones shares the result."""
     input:
@@ -11,6 +32,10 @@ rule pretrain:
     conda:
         ENVIRONMENT
     threads: config["threads_per_training"]
+    resources:
+        mem_mb=costs.megabytes,
+        runtime=costs.fit_minutes,
+        gpu=costs.fit_gpus,
     params:
         stage=stage("vidcap.training.fitting:pretrain"),
         captioner=lambda w: plan.pretrainings[w.dataset][w.pretraining].captioner(),
@@ -25,18 +50,26 @@ rule fit:
     input:
         unpack(lambda w: plan.model_inputs(w.dataset, w.model, w.fold)),
         unpack(lambda w: plan.pretrained(w.dataset, w.model, w.fold)),
+        after=lambda w: ancient(plan.fetched(w.dataset, w.model)),
     output:
         model=directory(f"{RESULTS}/{{dataset}}/models/{{model}}/{{fold}}/{{point}}"),
     log:
         f"{LOGS}/{{dataset}}/fit/{{model}}/{{fold}}/{{point}}.log",
+    group:
+        costs.fit_group
     conda:
         ENVIRONMENT
     threads: config["threads_per_training"]
+    resources:
+        mem_mb=costs.megabytes,
+        runtime=costs.fit_minutes,
+        gpu=costs.fit_gpus,
     params:
         stage=stage("vidcap.training.fitting:fit"),
         captioner=lambda w: plan.models[w.dataset][w.model].captioner(w.point),
         code=lambda w: fingerprint(plan.models[w.dataset][w.model].source),
         inputs=lambda w: plan.models[w.dataset][w.model].inputs,
+        features=lambda w: extraction.recipe(w.dataset, w.model),
         seed=config["seed"],
     script:
         SCRIPT
@@ -51,8 +84,14 @@ rule predict:
         predictions=f"{RESULTS}/{{dataset}}/predictions/{{model}}/{{fold}}.json",
     log:
         f"{LOGS}/{{dataset}}/predict/{{model}}/{{fold}}.log",
+    group:
+        costs.predict_group
     conda:
         ENVIRONMENT
+    resources:
+        mem_mb=costs.megabytes,
+        runtime=costs.predict_minutes,
+        gpu=costs.predict_gpus,
     params:
         stage=stage("vidcap.training.fitting:predict"),
     script:

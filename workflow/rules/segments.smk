@@ -55,16 +55,40 @@ rule ready_made_speech:
 rule segments:
     """The segments that every model is fitted and scored on, and what was left out."""
     input:
-        unpack(lambda w: plan.segment_parts(w.dataset)),
+        # Of the features, only which videos could be decoded counts, so another backbone refits no text model.
+        unpack(
+            lambda w: {
+                part: ancient(file) if part == "frames" else file
+                for part, file in plan.segment_parts(w.dataset).items()
+            }
+        ),
     output:
         segments=f"{RESULTS}/{{dataset}}/segments.json",
-        coverage=f"{RESULTS}/{{dataset}}/coverage.json",
+        selection=f"{RESULTS}/{{dataset}}/selection.json",
     log:
         f"{LOGS}/{{dataset}}/segments.log",
     conda:
         ENVIRONMENT
     params:
         stage=stage("vidcap.datasets.assembly:assemble"),
+        code=lambda w: extraction.decoding(w.dataset),
+    script:
+        SCRIPT
+
+
+rule coverage:
+    input:
+        unpack(lambda w: extraction.frames(w.dataset)),
+        selection=f"{RESULTS}/{{dataset}}/selection.json",
+    output:
+        coverage=f"{RESULTS}/{{dataset}}/coverage.json",
+    log:
+        f"{LOGS}/{{dataset}}/coverage.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        stage=stage("vidcap.datasets.assembly:write_coverage"),
     script:
         SCRIPT
 

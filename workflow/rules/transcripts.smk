@@ -1,5 +1,5 @@
-from vidcap.download.folders import CAPTION_ENDINGS, listing
-from vidcap.download.planning import caption_folders, own_folders, whisper_settings, youtube_settings
+from vidcap.download.folders import CAPTION_ENDINGS
+from vidcap.download.planning import caption_folders, media_inputs, own_listing, whisper_settings, youtube_settings
 from vidcap.speech import TRANSCRIPTS_VERSION
 
 
@@ -7,7 +7,7 @@ rule find_tracks:
     """Each video's caption file or sound. Whatever needs the network is fetched here, Whisper's weights too."""
     input:
         manifest=f"{RESULTS}/{{dataset}}/videos.json",
-        folders=lambda w: [*caption_folders(plan), *plan.media(w.dataset)],
+        folders=lambda w: [*map(ancient, caption_folders(plan)), *media_inputs(plan, w.dataset, ancient)],
     output:
         tracks=f"{RESULTS}/{{dataset}}/tracks.json",
     log:
@@ -17,7 +17,7 @@ rule find_tracks:
         ENVIRONMENT
     params:
         stage=stage("vidcap.speech.tracks:find_tracks", version=1),
-        code=lambda w: listing([*caption_folders(plan), *own_folders(plan, w.dataset)], CAPTION_ENDINGS),
+        code=lambda w: own_listing(plan, w.dataset, CAPTION_ENDINGS, caption_folders(plan)),
         sources=lambda w: config["speech"]["sources"],
         language=lambda w: config["speech"]["language"],
         whisper=whisper_settings(plan),
@@ -36,6 +36,8 @@ rule transcribe:
         f"{LOGS}/{{dataset}}/transcripts/{{shard}}.log",
     conda:
         ENVIRONMENT
+    resources:
+        gpu=int(config["gpus"]["request"] and config["speech"]["whisper"]["device"] == "cuda"),
     params:
         stage=stage("vidcap.speech.stages:transcribe", version=TRANSCRIPTS_VERSION),
         shard=lambda w: int(w.shard),

@@ -8,9 +8,10 @@ properties:
     not: {const: reference}  # results/reference/ holds the published results.
   targets:
     type: array
-    items: {enum: [youcook2, analyses, msvd, human, page]}
+    items: {enum: [youcook2, analyses, msvd, human, pretrained, shipped, page]}
   seed: {type: integer, minimum: 0}
   data: {type: [string, "null"]}
+  table: {type: [string, "null"]}
   downloads: {type: string, minLength: 1}
   cache: {type: string, minLength: 1}
   synthetic:
@@ -23,6 +24,24 @@ properties:
   shards: {$ref: "#/$defs/count"}
   threads_per_training: {$ref: "#/$defs/count"}
   average: {enum: [segments, videos]}
+  gpus:
+    type: object
+    additionalProperties: false
+    properties:
+      request: {type: boolean}
+      jobs_each: {$ref: "#/$defs/count"}
+  step_finder:
+    type: object
+    additionalProperties: false
+    properties:
+      min_videos: {$ref: "#/$defs/count"}
+      width: {$ref: "#/$defs/count"}
+      dropout: {type: number, minimum: 0, exclusiveMaximum: 1}
+      rate: {type: number, exclusiveMinimum: 0}
+      l2: {type: number, minimum: 0}
+      batch_size: {$ref: "#/$defs/count"}
+      steps: {$ref: "#/$defs/count"}
+      evaluate_every: {$ref: "#/$defs/count"}
   download: {$ref: download.schema.yaml}
   speech: {$ref: speech.schema.yaml}
   features: {$ref: features.schema.yaml}

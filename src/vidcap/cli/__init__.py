@@ -10,6 +10,7 @@ from vidcap.errors import plain_errors
 from vidcap.progress import show_log
 
 COMMANDS = {
+    "caption": "list the timed steps of a how-to video",
     "run": "run the workflow in this folder",
     "score": "score captions against references",
     "features": "extract frame features into HDF5",

@@ -14,7 +14,7 @@ from vidcap.files import restore, store
 from vidcap.manifest import load_manifest
 from vidcap.segments import SPLITS, Segment, load_segments, save_segments
 from vidcap.text import words
-from vidcap.vision.segment_frames import frame_coverage
+from vidcap.vision.segment_frames import about_frames
 
 log = logging.getLogger(__name__)
 
@@ -59,7 +59,7 @@ def import_speech(source: Path, speech: Path, reader: Mapping[str, Any]) -> None
 def assemble(
     annotations: Path,
     segments: Path,
-    coverage: Path,
+    selection: Path,
     speech: Path | None = None,
     frames: Path | None = None,
     manifest: Path | None = None,
@@ -73,12 +73,14 @@ def assemble(
         if video.state != "ok"
     }
     said = restore(speech, "speech") if speech else {"speech": {}, "sources": {}, "failed": {}}
-    unreadable, features = frame_coverage(frames) if frames else ({}, None)
-    for state, reasons in (("unreadable", unreadable), ("without speech", said["failed"])):
+    unreadable = about_frames(frames)["failed"] if frames else {}
+    given = {segment.video for segment in annotated if segment.speech}
+    unheard = {name: reason for name, reason in said["failed"].items() if name not in given}
+    for state, reasons in (("unreadable", unreadable), ("without speech", unheard)):
         for name, reason in reasons.items():
             left_out.setdefault(name, {"state": state, "reason": reason})
     kept = [
-        replace(segment, speech=said["speech"].get(segment.id, segment.speech))
+        replace(segment, speech=segment.speech or said["speech"].get(segment.id, ""))
         for segment in annotated
         if segment.video not in left_out
     ]
@@ -100,9 +102,11 @@ def assemble(
     }
     sources = Counter(said["sources"].values())
     save_segments(segments, kept)
-    store(
-        coverage,
-        "coverage",
-        {**counts, "left_out": left_out, "speech_sources": sources, "features": features},
-    )
+    store(selection, "selection", {"selection": {**counts, "left_out": left_out, "speech_sources": sources}})
     log.info("%d videos and %d segments, of %d and %d annotated", *counts.values())
+
+
+def write_coverage(selection: Path, coverage: Path, frames: Path | None = None) -> None:
+    """What tables say of a run's videos, and of their features."""
+    features = about_frames(frames)["description"] if frames else None
+    store(coverage, "coverage", {**restore(selection, "selection")["selection"], "features": features})

@@ -20,10 +20,11 @@ class Source:
     url: str | None = None
     sha256: str | None = None
     also: tuple[str, ...] = ()  # Other places in the `data` folder, as glob patterns; tried first.
+    own: Path | None = None  # A place that the user named, in or outside the `data` folder.
 
     def find(self, data: Path | None) -> Path | None:
-        if data is None:
-            return None
+        if self.own or data is None:
+            return self.own
         found = (path for pattern in (*self.also, self.name) for path in sorted(data.glob(pattern)))
         return next(found, None)
 
@@ -51,6 +52,10 @@ class Dataset(ABC):
     def media(self, data: Path | None) -> list[Source]:
         """Folders or archives that hold, at any depth, a file named after each segment's video."""
         return []
+
+    def has_speech(self) -> bool:
+        """Whether `read` gives every video's speech, so that none need be transcribed."""
+        return False
 
     def read_speech(self, path: Path) -> dict[str, str]:
         """What is said in each segment, by segment id, from the file of `extras["speech"]`."""

@@ -57,6 +57,13 @@ FRAME_COUNTS = Source(
 )
 VIDEOS = Source("youcook2/raw_videos.tar.gz", also=("youcook2/raw_videos", "raw_videos", "raw_videos.tar.gz"))
 SEGMENT_FRAMES = Source("youcook2/segment_frames.tar", also=("youcook2/segment_frames",))
+# Whole videos' speech, from Xu et al. 2020, in which the step finder learns where steps lie.
+WHOLE_TRANSCRIPTS = Source(
+    "youcook2/azure_full_transcripts.tar.gz",
+    "https://github.com/frankxu2004/cooking-procedural-extraction/archive/"
+    "9f2f6d841e02e62a0e66227ffb8c0ca188ec0d17.tar.gz",
+    also=("youcook2/azure_full_transcripts",),
+)
 
 # The official test set has no public captions, so published work scores on the validation set.
 SPLITS = {"training": "train", "validation": "test"}
@@ -71,6 +78,7 @@ class YouCook2(Dataset):
             "frame_counts": FRAME_COUNTS,
             "objects": OBJECTS,
             "segment_frames": SEGMENT_FRAMES,
+            "whole_transcripts": WHOLE_TRANSCRIPTS,
         }
     )
     speech_note = "The speech is the VALUE benchmark's recognition output, not YouTube's as in the paper."

@@ -8,9 +8,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from vidcap.cache import entry
+from vidcap.cache import entry, recall
 from vidcap.errors import VidcapError
-from vidcap.files import restore, sha256_of, store, write_text
+from vidcap.files import sha256_of, store, write_text
 from vidcap.manifest import Video
 from vidcap.progress import duration, progress
 
@@ -50,9 +50,10 @@ class Shelf:
 
     def get(self, name: str) -> Video | None:
         record = self.place(name, ".record")
-        if not record.exists():
+        known = recall(record, "fetched")
+        if not known:
             return None
-        video = Video(**restore(record, "fetched")["video"])
+        video = Video(**known["video"])
         if video.state == "gone":
             return None if self.retry_gone else video
         file = record.with_name(video.path)

@@ -8,9 +8,10 @@ import requests
 import urllib3
 from filelock import FileLock
 
+from vidcap.cache import recall
 from vidcap.download import BUSY, CONNECT_SECONDS, STALL_SECONDS
 from vidcap.errors import VidcapError
-from vidcap.files import digest, restore, sha256_of, store
+from vidcap.files import digest, sha256_of, store
 from vidcap.progress import SECONDS_BETWEEN_LINES
 
 WAITS = (1, 5, 20)  # Seconds between tries that bring no new bytes.
@@ -76,7 +77,7 @@ def _persist(url: str, partial: Path, name: str) -> None:
 def _continue(url: str, partial: Path, name: str, reached: bool) -> None:
     note = partial.with_suffix(".json")
     # Without a version to compare, old bytes might be joined to those of a changed file.
-    version = restore(note, "download")["file_version"] if note.exists() else None
+    version = (recall(note, "download") or {}).get("file_version")
     have = _size(partial) if version else 0
     headers = {"Accept-Encoding": "identity"}
     if version and have:

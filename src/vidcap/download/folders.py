@@ -1,14 +1,15 @@
 """Finding videos, images and caption files in local folders."""
 
 import os
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 
-from vidcap.cache import entry
+from vidcap.cache import entry, recall
 from vidcap.errors import VidcapError
-from vidcap.files import digest, restore, sha256_of, store
+from vidcap.files import digest, sha256_of, store
 from vidcap.progress import progress
 
 VIDEO_ENDINGS = (
@@ -18,6 +19,7 @@ VIDEO_ENDINGS = (
 IMAGE_ENDINGS = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff", ".gif", ".avif")
 MEDIA_ENDINGS = VIDEO_ENDINGS + IMAGE_ENDINGS
 CAPTION_ENDINGS = (".json3", ".srv3", ".srv2", ".srv1", ".srv", ".vtt", ".srt", ".sbv", ".ttml", ".dfxp")
+LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_]([\w-]+))?", re.IGNORECASE)
 
 # What a name stands for when several things bear it: an image beside a video is only its thumbnail.
 VIDEO, FRAMES, IMAGE = range(3)
@@ -25,9 +27,11 @@ VIDEO, FRAMES, IMAGE = range(3)
 File = os.DirEntry[str]
 
 
-def walk(folder: Path | str, endings: tuple[str, ...]) -> Iterator[File]:
+def walk(folder: Path | str, endings: tuple[str, ...], skipping: Iterable[str] = ()) -> Iterator[File]:
     """Files with these endings at any depth, in a fixed order. Links are followed, hidden files skipped."""
-    waiting, seen = [str(folder)], set()
+    waiting = [str(folder)]
+    skipped = (each for each in map(Path, skipping) if each.is_dir() and not each.samefile(folder))
+    seen = {(status.st_dev, status.st_ino) for status in map(Path.stat, skipped)}
     while waiting:
         place = waiting.pop()
         status = Path(place).stat()
@@ -43,9 +47,9 @@ def walk(folder: Path | str, endings: tuple[str, ...]) -> Iterator[File]:
                 yield found
 
 
-def listing(folders: Iterable[str], endings: tuple[str, ...]) -> str:
+def listing(folders: Iterable[str], endings: tuple[str, ...], skipping: Collection[str] = ()) -> str:
     """A hash that changes when such a file is added, removed or replaced. Snakemake sees only the top."""
-    files = (file for folder in folders if Path(folder).is_dir() for file in walk(folder, endings))
+    files = (file for folder in folders if Path(folder).is_dir() for file in walk(folder, endings, skipping))
     return digest([(file.path, file.stat().st_size, file.stat().st_mtime_ns) for file in files])[:16]
 
 
@@ -54,13 +58,28 @@ def composed(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
+def caption_file_of(path: Path, videos: Collection[str], language: str) -> tuple[str, tuple[int, int]] | None:
+    """The video that a `<video>[.<language>].<ending>` is for, and its rank among that video's files.
+
+    The videos' names are `composed`. A file in another language is for none.
+    """
+    stem, ending = composed(path.stem), CAPTION_ENDINGS.index(path.suffix.lower())
+    if stem in videos:
+        return stem, (2, ending)
+    base, _, code = stem.rpartition(".")
+    tag = LANGUAGE_TAG.fullmatch(code)
+    if base in videos and tag and tag[1].lower() in (language, "eng" if language == "en" else language):
+        return base, (int(tag[2] != "orig"), ending)
+    return None
+
+
 def find_media(folders: list[Path], names: Collection[str], cache: Path) -> dict[str, tuple[str, str]]:
     """The path and the identity of each name that is found. An earlier folder wins."""
     found: dict[str, tuple[str, str]] = {}
     for folder in folders:
         places = _places(folder, {composed(name): name for name in names if name not in found})
         memory = entry(cache, "hashes", str(folder.resolve()), suffix=".json")
-        known = restore(memory, "hashes")["hashes"] if memory.exists() else {}
+        known = (recall(memory, "hashes") or {}).get("hashes", {})
         try:
             for name, copies in progress(places.items(), f"Checking the files in {folder}"):
                 identities = {_identity(path, files, known): path for path, files in copies}

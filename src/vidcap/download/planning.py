@@ -1,15 +1,30 @@
 """The params of the download and transcript rules: only the settings that a data set's jobs will use."""
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from vidcap.download import PACE
+from vidcap.download.folders import listing
 from vidcap.workflow.plan import Plan
 
 
-def own_folders(plan: Plan, dataset: str) -> list[str]:
+def _own_folders(plan: Plan, dataset: str) -> list[str]:
     """The user's folders of videos. Those that the workflow unpacks change only by its rules."""
     sources = filter(plan.sources.is_local, plan.datasets[dataset].media(plan.sources.data))
     return [plan.sources.packed(source.name) for source in sources]
+
+
+def own_listing(plan: Plan, dataset: str, endings: tuple[str, ...], also: Sequence[str] = ()) -> str:
+    """The videos may lie in the folder in which the workflow runs, whose own files must not count."""
+    own_files = ["results", plan.config["cache"], plan.config["downloads"]]
+    return listing([*also, *_own_folders(plan, dataset)], endings, own_files)
+
+
+def media_inputs(plan: Plan, dataset: str, timeless: Callable[[str], Any]) -> list[Any]:
+    """The user's folders are watched by their listing. Their own times change with any stray file."""
+    own = _own_folders(plan, dataset)
+    return [timeless(folder) if folder in own else folder for folder in plan.media(dataset)]
 
 
 def caption_folders(plan: Plan) -> list[str]:
@@ -17,7 +32,8 @@ def caption_folders(plan: Plan) -> list[str]:
 
 
 def youtube_settings(plan: Plan, dataset: str) -> dict[str, Any] | None:
-    return plan.config["download"] if plan.uses_youtube(dataset) else None
+    settings = {key: value for key, value in plan.config["download"].items() if key not in PACE}
+    return settings if plan.uses_youtube(dataset) else None
 
 
 def whisper_settings(plan: Plan) -> dict[str, Any] | None:

@@ -85,22 +85,8 @@ class YouTube:
         from yt_dlp.networking import Request
         from yt_dlp.networking.exceptions import HTTPError, RequestError
 
-        options = {
-            "logger": Logger(self._warnings),
-            "color": "never",
-            "noprogress": True,
-            "noplaylist": True,
+        options = client_options(self._warnings) | {
             "allowed_extractors": ["youtube"],
-            "cookiefile": _cookies(),
-            "proxy": os.environ.get(credentials.PROXY) or None,
-            "js_runtimes": {"deno": {}, "node": {}},
-            "socket_timeout": STALL_SECONDS,
-            "retries": 3,
-            "fragment_retries": 3,
-            "skip_unavailable_fragments": False,
-            "fixup": "never",
-            "writeautomaticsub": True,  # Otherwise it does not say when tracks are withheld.
-            "extractor_args": {"youtube": {"skip": ["translated_subs"]}},
             # The smallest picture that is large enough, as one plain file, in the codec that decodes fastest.
             "format_sort": [f"+res:{self.settings['min_side']}", "proto", "vcodec:h264", "+abr:48"],
         }
@@ -121,7 +107,7 @@ class YouTube:
         time.sleep(max(0, self._next_visit - time.monotonic()))
         self._next_visit = time.monotonic() + 3600 / self.settings["videos_an_hour"]
         self._warnings.clear()
-        with _sorted_failures(self._warnings):
+        with sorted_failures(self._warnings):
             info = client.extract_info(f"{SITE}/watch?v={name}", ie_key="Youtube", process=False)
         for warning in set(self._warnings) - self._shown:
             self._shown.add(warning)
@@ -147,7 +133,7 @@ class YouTube:
         client.format_selector = client.build_format_selector("bv/b" if shelf is self.videos else "ba/b")
         client.params["paths"] = {"home": str(unfinished.absolute())}
         client.params["outtmpl"]["default"] = "%(format_id)s.%(ext)s"
-        with _sorted_failures(self._warnings):
+        with sorted_failures(self._warnings):
             done = client.process_ie_result(info, download=True)
         video = shelf.put(name, Path(done["requested_downloads"][0]["filepath"]))
         shutil.rmtree(unfinished)
@@ -169,7 +155,7 @@ class YouTube:
         file = self.tracks.place(name, ".unfinished.json3")
         file.parent.mkdir(parents=True, exist_ok=True)
         file.unlink(missing_ok=True)
-        with _sorted_failures(self._warnings):
+        with sorted_failures(self._warnings):
             self._client.dl(str(file), spoken[0], subtitle=True)
         try:
             read_captions(file)
@@ -179,8 +165,27 @@ class YouTube:
         return self.tracks.put(name, file)
 
 
+def client_options(warnings: list[str]) -> dict[str, Any]:
+    return {
+        "logger": Logger(warnings),
+        "color": "never",
+        "noprogress": True,
+        "noplaylist": True,
+        "cookiefile": _cookies(),
+        "proxy": os.environ.get(credentials.PROXY) or None,
+        "js_runtimes": {"deno": {}, "node": {}},
+        "socket_timeout": STALL_SECONDS,
+        "retries": 3,
+        "fragment_retries": 3,
+        "skip_unavailable_fragments": False,
+        "fixup": "never",
+        "writeautomaticsub": True,  # Otherwise it does not say when tracks are withheld.
+        "extractor_args": {"youtube": {"skip": ["translated_subs"]}},
+    }
+
+
 @contextmanager
-def _sorted_failures(warnings: list[str]) -> Iterator[None]:
+def sorted_failures(warnings: list[str]) -> Iterator[None]:
     """Only a failure that is known to last makes a video gone."""
     from yt_dlp.utils import YoutubeDLError
 

@@ -13,6 +13,7 @@ from vidcap.errors import VidcapError
 from vidcap.files import read_text
 from vidcap.speech.cues import Cue, Piece, spoken_words
 from vidcap.speech.words import Word
+from vidcap.times import seconds
 
 LARGEST_BYTES = 50 * 10**6  # A day and a half of speech as json3, the longest of the formats.
 
@@ -50,11 +51,6 @@ def read_captions(path: Path) -> list[Word]:
         ) from None
 
 
-def _seconds(clock: str) -> float:
-    parts = reversed(clock.replace(",", ".").split(":"))
-    return sum(float(part) * 60**place for place, part in enumerate(parts))
-
-
 def _lines(pieces: list[Piece]) -> list[list[Piece]]:
     lines: list[list[Piece]] = [[]]
     for time, text in pieces:
@@ -72,7 +68,7 @@ def _timed_text(text: str) -> Iterator[Cue]:
     # Files that were joined keep a byte order mark at each seam.
     for number, line in enumerate(text.replace("\ufeff", "").split("\n"), 1):
         if timing := ARROW_TIMING.fullmatch(line) or SBV_TIMING.fullmatch(line):
-            timings.append((_seconds(timing[1]), _seconds(timing[2])))
+            timings.append((seconds(timing[1]), seconds(timing[2])))
             bodies.append([])
         elif LOOKS_LIKE_TIMING.match(line):
             raise ValueError(f"line {number} has unreadable times ({line.strip()[:60]!r})")
@@ -90,7 +86,7 @@ def _timed_text(text: str) -> Iterator[Cue]:
         if is_vtt:
             body = VTT_ASIDE.sub("", body)
         parts = WORD_TIME.split(MARKUP.sub("", re.sub(r"(?i)<br ?/?>|\\N", "\n", body)))
-        times = [None, *map(_seconds, parts[1::2])]
+        times = [None, *map(seconds, parts[1::2])]
         yield Cue(start, end, _lines(list(map(Piece, times, map(html.unescape, parts[::2])))))
 
 
@@ -146,8 +142,8 @@ def _ttml_seconds(value: str, units: Mapping[str, float]) -> float:
         return float(offset[1]) * units[offset[2]]
     if value.count(":") == 3:
         clock, _, frames = value.rpartition(":")
-        return _seconds(clock) + float(frames) * units["f"]
-    return _seconds(value)
+        return seconds(clock) + float(frames) * units["f"]
+    return seconds(value)
 
 
 def _ttml(node: Element, origin: float, end: float | None, units: Mapping[str, float]) -> Iterator[Cue]:

@@ -26,10 +26,22 @@ UNSPACED = ("zh", "yue", "ja", "th", "lo", "my")  # Languages written without sp
 Span = dict[str, int]  # Its start and end, in samples.
 
 
-def recognise(model: WhisperModel, block: np.ndarray, language: str) -> list[Word]:
+def voiced_spans(block: np.ndarray) -> list[Span]:
     """Only what a voice detector takes for speech is decoded: over anything else Whisper makes words up."""
+    return list(get_speech_timestamps(block, VOICE))
+
+
+def language_heard(model: WhisperModel, block: np.ndarray, voiced: list[Span]) -> str | None:
+    """That of a window from the middle, past any music or foreign greeting; None if it is in doubt."""
+    sound, window = _joined(block, voiced), WINDOW_SECONDS * RATE
+    first = max(0, (len(sound) - window) // 2)
+    language, chance, _ = model.detect_language(sound[first : first + window])
+    return str(language) if chance > 0.5 else None
+
+
+def recognise(model: WhisperModel, block: np.ndarray, voiced: list[Span], language: str) -> list[Word]:
     # A part to each core: the decoder's steps are too small to share, and would stall on a busy machine.
-    parts = _parts(get_speech_timestamps(block, VOICE), model.model.num_workers)
+    parts = _parts(voiced, model.model.num_workers)
     with ThreadPoolExecutor() as pool:
         heard = pool.map(lambda spans: _words(model, block, spans, language), parts)
         return [word for words in heard for word in words]
@@ -44,8 +56,12 @@ def _parts(voiced: list[Span], most: int) -> list[list[Span]]:
     return [[span for _, span in run] for _, run in runs]
 
 
+def _joined(block: np.ndarray, spans: list[Span]) -> np.ndarray:
+    return np.concatenate([block[span["start"] : span["end"]] for span in spans])
+
+
 def _words(model: WhisperModel, block: np.ndarray, spans: list[Span], language: str) -> list[Word]:
-    sound = np.concatenate([block[span["start"] : span["end"]] for span in spans])
+    sound = _joined(block, spans)
     clock = SpeechTimestampsMap(spans, RATE)
     words: list[Word] = []
     for segment in _segments(model, sound, language):

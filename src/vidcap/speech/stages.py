@@ -1,16 +1,16 @@
 """From each video's caption file or sound to the words of each segment."""
 
 import logging
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from vidcap.cache import entry, shard_of
+from vidcap.cache import entry, recall, shard_of
 from vidcap.errors import VidcapError
 from vidcap.files import restore, store
 from vidcap.progress import progress
-from vidcap.segments import load_segments
+from vidcap.segments import by_video, load_segments
 from vidcap.speech import TRANSCRIPTS_VERSION
 from vidcap.speech.captions import read_captions
 from vidcap.speech.whisper import Whisper
@@ -46,8 +46,8 @@ def transcribe(
                 TRANSCRIPTS_VERSION,
                 suffix=".json",
             )
-            if place.exists():
-                words = restore(place, "transcript")["words"]
+            if known := recall(place, "transcript"):
+                words = known["words"]
                 reused += 1
             elif not path.exists():
                 raise VidcapError(
@@ -72,9 +72,7 @@ def transcribe(
 
 
 def assign(annotations: Path, transcripts: list[Path], speech: Path) -> None:
-    segments = defaultdict(list)
-    for segment in load_segments(annotations):
-        segments[segment.video].append(segment)
+    segments = by_video(load_segments(annotations))
     said: dict[str, str] = {}
     failed: dict[str, str] = {}
     sources = {}

@@ -1,7 +1,6 @@
 """Finding what each video's words can come from. This is the only stage of speech that uses the network."""
 
 import logging
-import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -10,13 +9,11 @@ from typing import Any
 from vidcap.download import credentials
 from vidcap.download.attempts import settle
 from vidcap.download.data_api import DataApi
-from vidcap.download.folders import CAPTION_ENDINGS, VIDEO_ENDINGS, composed, walk
+from vidcap.download.folders import CAPTION_ENDINGS, VIDEO_ENDINGS, caption_file_of, composed, walk
 from vidcap.download.youtube import YouTube
 from vidcap.files import sha256_of, store
 from vidcap.manifest import Video, load_manifest
 from vidcap.speech.whisper import Whisper
-
-LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_]([\w-]+))?", re.IGNORECASE)
 
 log = logging.getLogger(__name__)
 
@@ -85,29 +82,18 @@ def _sounds(
 
 
 def caption_files(folders: list[Path], videos: Mapping[str, Video], language: str) -> dict[str, Video]:
-    """Each video's best `<video>[.<language>].<ending>`. Those in other languages are never taken."""
+    """Each video's best caption file."""
     names = {composed(name): name for name in videos}
     choices = defaultdict(list)
     for number, folder in enumerate(folders):
         for file in walk(folder, CAPTION_ENDINGS):
             path = Path(file.path)
-            stem = composed(path.stem)
-            base, _, ending = stem.rpartition(".")
-            if stem in names:
-                name, rank = names[stem], 2
-            elif base in names and (tag := LANGUAGE_TAG.fullmatch(ending)) and _is_language(tag[1], language):
-                name, rank = names[base], int(tag[2] != "orig")
-            else:
-                continue
-            is_apart = path.parent != Path(videos[name].path).parent
-            choices[name].append((number, is_apart, rank, CAPTION_ENDINGS.index(path.suffix.lower()), path))
+            if found := caption_file_of(path, names, language):
+                name = names[found[0]]
+                choices[name].append((number, path.parent != Path(videos[name].path).parent, found[1], path))
     best = {name: min(each)[-1] for name, each in choices.items()}
     none = Video("absent", f"no caption file in {language} bears its name")
     return {
         name: Video("ok", "", str(best[name]), sha256_of(best[name])) if name in best else none
         for name in videos
     }
-
-
-def _is_language(code: str, language: str) -> bool:
-    return code.lower() == language or (code.lower(), language) == ("eng", "en")

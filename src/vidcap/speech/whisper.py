@@ -19,6 +19,10 @@ PRECISION = {"cpu": "int8", "cuda": "int8_float16"}
 log = logging.getLogger(__name__)
 
 
+class OtherLanguage(Exception):
+    """Its text is the code of the language that was heard."""
+
+
 @dataclass
 class Whisper:
     cache: Path
@@ -26,6 +30,7 @@ class Whisper:
     language: str = "en"
     device: str = "cpu"
     threads: int = min(4, os.cpu_count() or 1)
+    checks_language: bool = False  # Otherwise speech in another language comes out translated.
     _network: Any = field(default=None, init=False, repr=False)
 
     @cached_property
@@ -77,13 +82,20 @@ class Whisper:
 
     def words(self, path: Path) -> list[Word]:
         from vidcap.speech.audio import sound_blocks
-        from vidcap.speech.recognition import recognise
+        from vidcap.speech.recognition import language_heard, recognise, voiced_spans
 
         words: list[Word] = []
         for offset, block in sound_blocks(path):
             if offset and words:
                 log.info("%s: %d words in the first %s", path.name, len(words), duration(offset))
-            for word, start, end in recognise(self.load(), block, self.language):
+            voiced = voiced_spans(block)
+            if not voiced:
+                continue
+            if self.checks_language and not words:
+                heard = language_heard(self.load(), block, voiced)
+                if heard not in (None, self.language):
+                    raise OtherLanguage(heard)
+            for word, start, end in recognise(self.load(), block, voiced, self.language):
                 words.append(Word(word, round(offset + start, 3), round(offset + end, 3)))
         return sorted(words, key=lambda word: word.start)
 

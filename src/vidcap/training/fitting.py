@@ -14,7 +14,7 @@ from vidcap.models.base import Captioner, Job, State
 from vidcap.segments import Segment, load_segments
 from vidcap.training.folds import split_segments
 from vidcap.training.selection import rouge_l
-from vidcap.training.store import DESCRIPTION, describe_model, load_state, save_model
+from vidcap.training.store import DESCRIPTION, best_model, describe_model, load_state, save_model
 from vidcap.vision.segment_frames import attach_frames
 from vidcap.workflow.fingerprint import fingerprint
 
@@ -49,11 +49,21 @@ def fit(
     frames: Path | None = None,
     objects: Path | None = None,
     pretrained: Path | None = None,
+    features: Mapping[str, Any] | None = None,
 ) -> None:
+    """`features` says how the frames' were made, so that the model can be used on other videos."""
     train, dev = load_splits(segments, fold, ("train", "dev"), frames, objects, "speech" in inputs)
     job = Job(seed=_seed(seed, fold), pretrained=load_state(pretrained) if pretrained else None)
     files = [segments, fold, frames, objects, pretrained and pretrained / DESCRIPTION]
-    _fit({**captioner, "inputs": inputs}, train, dev, job, model, cache, list(filter(None, files)))
+    _fit(
+        {**captioner, "inputs": inputs, "features": features},
+        train,
+        dev,
+        job,
+        model,
+        cache,
+        list(filter(None, files)),
+    )
 
 
 def pretrain(
@@ -86,7 +96,7 @@ def predict(
     frames: Path | None = None,
     objects: Path | None = None,
 ) -> None:
-    best = max(models, key=lambda folder: describe_model(folder)["dev_rouge_l"])
+    best = best_model(models)
     captioner = describe_model(best)["captioner"]
     (test,) = load_splits(segments, fold, ("test",), frames, objects, "speech" in captioner["inputs"])
     captions = _caption(plugins.build(captioner), load_state(best), test)

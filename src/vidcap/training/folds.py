@@ -11,16 +11,21 @@ OFFICIAL = "official"
 HELD_OUT_SHARE = 0.1  # Of the videos, for each of dev and test.
 
 
+def draw(*names: object) -> float:
+    """A number from 0 to 1 that follows from the names alone."""
+    return int(digest(*names)[:13], 16) / 16**13
+
+
 def split_videos(segments: Sequence[Segment], name: str, seed: int) -> dict[str, list[str]]:
     """A video's place depends on its own id alone, so one video more or less moves no other."""
     official = {segment.video: segment.split for segment in segments}
     has_dev = "dev" in official.values()
     videos: dict[str, list[str]] = {split: [] for split in SPLITS}
     for video, split in sorted(official.items()):
-        draw = int(digest(seed, name, video)[:13], 16) / 16**13
+        lot = draw(seed, name, video)
         if name != OFFICIAL:
-            split = "dev" if draw < HELD_OUT_SHARE else "test" if draw < 2 * HELD_OUT_SHARE else "train"
-        elif split == "train" and not has_dev and draw < HELD_OUT_SHARE:
+            split = "dev" if lot < HELD_OUT_SHARE else "test" if lot < 2 * HELD_OUT_SHARE else "train"
+        elif split == "train" and not has_dev and lot < HELD_OUT_SHARE:
             split = "dev"
         videos[split].append(video)
     return videos

@@ -1,30 +1,26 @@
 """A fitted model on disk: a folder with `model.json` and, if it has arrays, `weights.safetensors`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import safetensors
-import safetensors.numpy
 
+from vidcap.arrays import Damaged, load_arrays, save_arrays
 from vidcap.errors import VidcapError
-from vidcap.files import header, restore, store, whole
+from vidcap.files import restore, store, whole
 from vidcap.models.base import State
 
 DESCRIPTION, WEIGHTS = "model.json", "weights.safetensors"
 
 
 def save_model(folder: Path, state: State, **description: Any) -> None:
-    arrays = {
-        key: np.asarray(value, order="C") for key, value in state.items() if isinstance(value, np.ndarray)
-    }
+    arrays = {key: value for key, value in state.items() if isinstance(value, np.ndarray)}
     rest = {key: value for key, value in state.items() if key not in arrays}
     with whole(folder) as scratch:
         store(scratch / DESCRIPTION, "model", {**description, "state": rest, "has_weights": bool(arrays)})
         if arrays:
-            metadata = {key: str(value) for key, value in header("weights").items()}
-            safetensors.numpy.save_file(arrays, scratch / WEIGHTS, metadata)
+            save_arrays(scratch / WEIGHTS, "weights", arrays)
 
 
 def describe_model(folder: Path) -> Mapping[str, Any]:
@@ -32,11 +28,15 @@ def describe_model(folder: Path) -> Mapping[str, Any]:
     return restore(folder / DESCRIPTION, "model")
 
 
+def best_model(folders: Iterable[Path]) -> Path:
+    return max(folders, key=lambda folder: describe_model(folder)["dev_rouge_l"])
+
+
 def load_state(folder: Path) -> State:
     description = describe_model(folder)
     try:
-        arrays = safetensors.numpy.load_file(folder / WEIGHTS) if description["has_weights"] else {}
-    except safetensors.SafetensorError as error:
+        arrays = load_arrays(folder / WEIGHTS)[0] if description["has_weights"] else {}
+    except Damaged as error:
         raise VidcapError(
             f"{folder / WEIGHTS} is damaged ({error}). Delete {folder} and run again."
         ) from None

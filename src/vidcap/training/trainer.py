@@ -11,12 +11,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import safetensors
-import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from vidcap.files import header, whole
+from vidcap.arrays import Damaged, load_arrays, save_arrays
 from vidcap.models.base import Job, State
 from vidcap.progress import SECONDS_BETWEEN_LINES, duration
 from vidcap.training.hardware import best_device
@@ -157,19 +155,18 @@ def _copy(source: dict[str, Tensor], target: dict[str, Tensor]) -> None:
 
 
 def _save(checkpoint: Path, tensors: dict[str, Tensor], curve: list[dict[str, Any]]) -> None:
-    with whole(checkpoint) as scratch:
-        about = json.dumps({**header("checkpoint"), "curve": curve})
-        safetensors.torch.save_file(tensors, scratch, {"about": about})
+    arrays = {name: tensor.cpu().numpy() for name, tensor in tensors.items()}
+    save_arrays(checkpoint, "checkpoint", arrays, about=json.dumps({"curve": curve}))
 
 
 def _resume(checkpoint: Path | None, tensors: dict[str, Tensor]) -> list[dict[str, Any]]:
     if checkpoint is None or not checkpoint.exists():
         return []
     try:
-        with safetensors.safe_open(checkpoint, "pt") as file:
-            curve: list[dict[str, Any]] = json.loads(file.metadata()["about"])["curve"]
-            stored = {name: file.get_tensor(name) for name in tensors}
-    except safetensors.SafetensorError:
+        arrays, said = load_arrays(checkpoint)
+        curve: list[dict[str, Any]] = json.loads(said["about"])["curve"]
+        stored = {name: torch.from_numpy(arrays[name]) for name in tensors}
+    except (Damaged, KeyError, ValueError):
         log.warning("%s is damaged, so this training starts again", checkpoint)
         return []
     _copy(stored, tensors)

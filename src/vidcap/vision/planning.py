@@ -5,11 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from vidcap.files import digest
+from vidcap.vision import FEATURES_VERSION
 from vidcap.workflow.plan import Plan
 
 
 class Features:
     def __init__(self, plan: Plan) -> None:
+        self.plan = plan
         self.entries = {
             name: entry["features"] for name, entry in plan.settings.items() if plan.has_frames(name)
         }
@@ -28,6 +30,24 @@ class Features:
 
     def sampling(self, dataset: str) -> dict[str, Any]:
         return {key: self.entries[dataset].get(key) for key in ("frames", "every", "fps", "folder_fps")}
+
+    def frames(self, dataset: str) -> dict[str, str]:
+        return {"frames": self.plan.file(dataset, "frames.h5")} if dataset in self.entries else {}
+
+    def decoding(self, dataset: str) -> list[Any]:
+        """What decides, beside the videos themselves, which of them have features."""
+        if dataset in self.extracted:
+            settings = self.plan.config["features"]
+            return [FEATURES_VERSION, settings["decoder"], settings["timeout"], self.sampling(dataset)]
+        return [self.plan.extra(dataset, "features")] if dataset in self.released else []
+
+    def recipe(self, dataset: str, model: str) -> dict[str, Any] | None:
+        """How to make the features of another video for this model. YouCook2's release cannot be matched."""
+        if dataset not in self.extracted or "frames" not in self.plan.models[dataset][model].inputs:
+            return None
+        entry, precision = self.entries[dataset], self.plan.config["features"]["precision"]
+        made = {"backbone": entry["backbone"], "weights": entry.get("weights"), "precision": precision}
+        return {**made, "sampling": self.sampling(dataset)}
 
     def description(self, dataset: str) -> str:
         entry = self.entries[dataset]

@@ -66,31 +66,27 @@ def about_frames(path: Path) -> dict[str, Any]:
         return dict(json.loads(file["about"][()]))
 
 
-def frame_coverage(path: Path) -> tuple[dict[str, str], str]:
-    """Why each video without features has none, and a few words on the features for tables' notes."""
-    about = about_frames(path)
-    return about["failed"], about["description"]
-
-
 def attach_frames(segments: Sequence[Segment], path: Path) -> list[Segment]:
-    """Give each segment the frames from its start to its end, or else the nearest one."""
     videos = load_frames(path)
-    attached = []
     for segment in segments:
         if segment.video not in videos:
-            raise VidcapError(f"{path} has no frames of {segment.video!r}. Delete it and run again.")
-        features, times = videos[segment.video]
-        if segment.start is not None:
-            if np.isnan(times[0]):
-                raise VidcapError(
-                    f"The segments of {segment.video!r} have times, and its folder of frames has none. "
-                    "Set `folder_fps` under the data set's `features`."
-                )
-            features = features[
-                _between(times, segment.start, np.inf if segment.end is None else segment.end)
-            ]
-        attached.append(replace(segment, frames=features))
-    return attached
+            raise VidcapError(
+                f"{path} has no frames of {segment.video!r}. Run again with `--forcerun segments`."
+            )
+    return [with_frames(segment, videos[segment.video]) for segment in segments]
+
+
+def with_frames(segment: Segment, video: Frames) -> Segment:
+    """With the frames from its start to its end, or else the nearest one."""
+    if segment.start is None:
+        return replace(segment, frames=video.features)
+    if np.isnan(video.times[0]):
+        raise VidcapError(
+            f"The segments of {segment.video!r} have times, and its folder of frames has none. "
+            "Set `folder_fps` under the data set's `features`."
+        )
+    end = np.inf if segment.end is None else segment.end
+    return replace(segment, frames=video.features[_between(video.times, segment.start, end)])
 
 
 def _between(times: np.ndarray, start: float, end: float) -> slice:

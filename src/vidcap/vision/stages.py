@@ -6,13 +6,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from safetensors import SafetensorError
-from safetensors.numpy import load, save
-
+from vidcap.arrays import Damaged, load_arrays, save_arrays
 from vidcap.cache import entry, shard_of
 from vidcap.errors import VidcapError
-from vidcap.files import header, whole
-from vidcap.manifest import load_manifest
+from vidcap.files import sha256_of
+from vidcap.manifest import Video, load_manifest
 from vidcap.vision import FEATURES_VERSION
 from vidcap.vision.backbones import load_backbone
 from vidcap.vision.extraction import PRECISIONS, Extractor
@@ -63,11 +61,12 @@ def extract_shard(
         reused = len(precisions)
         for name, result in extract(new, taken):
             if isinstance(result, str):
+                _check_download(videos[name], manifest, cache)
                 failed[name] = result
                 log.warning("Left out %s: %s.", new[name], result)
             else:
                 precisions[name] = extract.network.precision
-                _remember(place(name, precisions[name]), result)
+                save_arrays(place(name, precisions[name]), "features", result._asdict())
                 yield name, result
         extracted = len(precisions) - reused
         log.info("%d extracted, %d reused, %d unreadable", extracted, reused, len(new) - extracted)
@@ -96,13 +95,15 @@ def join_shards(shards: list[Path], frames: Path, backbone: str, sampling: Mappi
 
 def _recall(path: Path) -> Frames | None:
     try:
-        return Frames(**load(path.read_bytes()))
-    except (FileNotFoundError, SafetensorError):  # A power cut can leave an entry empty.
+        return Frames(**load_arrays(path)[0])
+    except (FileNotFoundError, Damaged, TypeError):
         return None
 
 
-def _remember(path: Path, frames: Frames) -> None:
-    with whole(path) as scratch:
-        scratch.write_bytes(
-            save(frames._asdict(), {key: str(value) for key, value in header("features").items()})
-        )
+def _check_download(video: Video, manifest: Path, cache: Path) -> None:
+    """A copy that was damaged in the cache is no fault of the video, which must not be left out for it."""
+    path = Path(video.path)
+    if path.is_relative_to(cache) and path.is_file() and sha256_of(path) != video.identity:
+        path.unlink()
+        manifest.unlink(missing_ok=True)  # So that the next run fetches what the cache lacks.
+        raise VidcapError(f"{path} was damaged in the cache, and is deleted. Run again to fetch it anew.")

@@ -7,11 +7,13 @@ from vidcap import plugins
 from vidcap.datasets.base import Dataset
 from vidcap.report.table import FORMATS
 from vidcap.training.folds import OFFICIAL
-from vidcap.workflow.rows import Model, models_of
+from vidcap.workflow.rows import PRETRAINED, Model, models_of
 from vidcap.workflow.sources import Sources
 
 PAPER_DATASETS = ("youcook2", "msvd")  # These have target rules of their own.
 ANALYSIS_TABLES = ("video_only", "oracle", "sweep")
+# The target that makes a table, where that is not its data set's.
+TARGET_OF = {**dict.fromkeys(ANALYSIS_TABLES, "analyses"), "pretrained": "pretrained"}
 
 
 class Plan:
@@ -34,7 +36,10 @@ class Plan:
 
     def reader(self, dataset: str) -> dict[str, Any]:
         entry = self.settings[dataset]
-        return {"source": entry["reader"], "settings": entry.get("options", {})}
+        options = entry.get("options", {})
+        if options.get("table", "") is None:
+            options = {**options, "table": self.config["table"]}
+        return {"source": entry["reader"], "settings": options}
 
     def annotations(self, dataset: str) -> dict[str, str]:
         sources = self.datasets[dataset].annotations(self.sources.data)
@@ -68,7 +73,7 @@ class Plan:
 
     def segment_parts(self, dataset: str) -> dict[str, str]:
         parts = {"annotations": "annotations.json"}
-        speech = self.settings[dataset].get("speech")
+        speech = None if self.datasets[dataset].has_speech() else self.settings[dataset].get("speech")
         if speech:
             parts["speech"] = {"ready_made": "ready_made_speech.json", "transcribe": "speech.json"}[speech]
         if self.has_frames(dataset):
@@ -124,6 +129,19 @@ class Plan:
         name = self.models[dataset][model].pretrain
         return {"pretrained": self.file(dataset, f"pretrained/{name}/{fold}")} if name else {}
 
+    def published_models(self, dataset: str, model: str) -> list[tuple[str, str | None]]:
+        """The names and revisions of the hub's models on which it is built."""
+        row = self.models[dataset][model]
+        every = (
+            [row.captioner(point)["settings"] for point in row.points]
+            if row.source.startswith(PRETRAINED)
+            else []
+        )
+        return list(dict.fromkeys((settings["model"], settings["revision"]) for settings in every))
+
+    def fetched(self, dataset: str, model: str) -> list[str]:
+        return [self.file(dataset, f"fetched/{model}.json")] if self.published_models(dataset, model) else []
+
     def fitted(self, dataset: str, model: str, fold: str) -> list[str]:
         points = self.models[dataset][model].points
         return [self.file(dataset, f"models/{model}/{fold}/{point}") for point in points]
@@ -154,7 +172,7 @@ class Plan:
         return [
             file
             for dataset, model in self._wanted_models()
-            if ("steps" in model.settings) == neural
+            if model.is_neural == neural
             for file in self.predictions(dataset, model.name)
         ]
 
@@ -165,7 +183,7 @@ class Plan:
             (dataset, model)
             for dataset, models in self.models.items()
             for model in map(models.__getitem__, self.runnable(dataset))
-            if targets & {"analyses" if table in ANALYSIS_TABLES else dataset for table in model.tables}
+            if targets & {TARGET_OF.get(table, dataset) for table in model.tables}
         ]
 
     def notes(self, dataset: str) -> list[str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 ONLY_POINT = "default"
+PRETRAINED = "vidcap.models.pretrained"  # The one captioner that is large, and built on a published model.
 # The keys of a model's entry that the workflow reads. All others are the captioner's settings.
 ROW_KEYS = ("captioner", "inputs", "tables", "grid", "sweep", "folds", "pretrain", "corpora")
 
@@ -21,6 +22,10 @@ class Model:
     folds: int | None  # Only the first so many.
     pretrain: str | None  # The pretraining that it starts from.
     corpora: Sequence[str]  # Of a pretraining: the data sets that it is fitted on.
+
+    @property
+    def is_neural(self) -> bool:
+        return "steps" in self.captioner(next(iter(self.points)))["settings"]
 
     def captioner(self, point: str = ONLY_POINT) -> dict[str, Any]:
         """What `plugins.build` takes."""

@@ -9,14 +9,12 @@ from typing import Any
 from vidcap import english, plugins
 from vidcap.evaluation import java
 from vidcap.progress import duration
+from vidcap.workflow.costs import operations
 from vidcap.workflow.fingerprint import reachable
 
 # Measured with benchmarks/: training runs at about this share of a plain matrix product's speed.
 EFFICIENCY = 0.5
 SHORTEST_FORECAST = 120  # Seconds. Below this, starting the jobs takes longer than training.
-# Of a YouCook2 segment and an MSVD sentence, on average.
-SPEECH_WORDS, CAPTION_WORDS, VOCABULARY = 33, 10, 900
-SENTENCE_WORDS, SENTENCE_VOCABULARY = 8, 10_000
 
 
 def check_needs(stages: Iterable[str], captioners: Sequence[Mapping[str, Any]]) -> None:
@@ -34,7 +32,7 @@ def check_needs(stages: Iterable[str], captioners: Sequence[Mapping[str, Any]]) 
 
 
 def training_forecast(captioners: Iterable[Mapping[str, Any]], cores: int) -> str | None:
-    trainings = [operations for operations in map(_operations, captioners) if operations]
+    trainings = list(filter(None, map(operations, captioners)))
     if not trainings:
         return None
     seconds = max(sum(trainings) / cores, max(trainings)) / (EFFICIENCY * _operations_a_second())
@@ -44,21 +42,6 @@ def training_forecast(captioners: Iterable[Mapping[str, Any]], cores: int) -> st
         f"Training {len(trainings)} networks should take about {duration(seconds)} on {cores} cores "
         "like this machine's; less with early stopping or a GPU."
     )
-
-
-def _operations(description: Mapping[str, Any]) -> float:
-    """Floating-point operations in a whole training: six for each use of a weight."""
-    settings = description["settings"]
-    if description["source"].startswith("vidcap.models.transformer"):
-        width = settings["width"]
-        source, caption = (4, 6) if settings["heads"] == 1 else (8, 8)
-        layer = (source * SPEECH_WORDS + caption * CAPTION_WORDS) * width**2
-        weights = settings["layers"] * layer + CAPTION_WORDS * VOCABULARY * width
-    elif description["source"].startswith("vidcap.models.lstm"):
-        weights = SENTENCE_WORDS * settings["width"] * (12 * settings["width"] + SENTENCE_VOCABULARY)
-    else:
-        return 0
-    return float(6 * weights * settings["batch_size"] * settings["steps"])
 
 
 def _operations_a_second() -> float:

@@ -1,0 +1,1 @@
+"""From one video to its timed steps: what `vidcap caption` and `vidcap.load` do."""

@@ -1,0 +1,46 @@
+"""A video's speech, from a caption file or by Whisper."""
+
+import logging
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from vidcap.captioning.memory import is_own_output
+from vidcap.download.folders import CAPTION_ENDINGS, caption_file_of, composed
+from vidcap.errors import VidcapError
+from vidcap.speech.captions import read_captions
+from vidcap.speech.normal import plain_timed
+from vidcap.speech.whisper import OtherLanguage, Whisper
+from vidcap.speech.words import Word
+
+log = logging.getLogger(__name__)
+
+
+class NoSteps(VidcapError):
+    """The video is in order, but its speech gives no steps."""
+
+
+def captions_beside(video: Path) -> Path | None:
+    """Its best English caption file. Steps that vidcap wrote as subtitles are not its speech."""
+    files = (file for file in video.parent.iterdir() if file.suffix.lower() in CAPTION_ENDINGS)
+    stem = composed(video.stem)
+    ranked = [(found[1], file) for file in files if (found := caption_file_of(file, [stem], "en"))]
+    usable = (file for _, file in sorted(ranked) if file.is_file() and file.stat().st_size)
+    return next((file for file in usable if not is_own_output(file)), None)
+
+
+class Hearing:
+    def __init__(self) -> None:
+        self._whisper = Whisper(user_cache_path("vidcap"), checks_language=True)
+
+    def words(self, video: Path, transcript: Path | None) -> tuple[list[Word], Path]:
+        """The plain words, and the file that they are from."""
+        if captions := transcript or captions_beside(video):
+            return plain_timed(read_captions(captions)), captions
+        log.info("%s has no caption file beside it, so Whisper listens to it.", video.name)
+        try:
+            return plain_timed(self._whisper.words(video)), video
+        except OtherLanguage as heard:
+            raise NoSteps(
+                f"The speech in {video} seems to be in another language ({heard}). vidcap knows only English."
+            ) from None

@@ -1,0 +1,45 @@
+"""The video that a user names: a file, or an address to fetch."""
+
+import os
+import re
+from pathlib import Path
+
+import av
+from platformdirs import user_cache_path
+
+from vidcap.errors import VidcapError
+
+URL = re.compile(r"https?://", re.IGNORECASE)
+
+
+def local_video(named: str | os.PathLike[str]) -> Path:
+    if isinstance(named, str) and URL.match(named):
+        from vidcap.download.address import fetch_address
+
+        return fetch_address(named, user_cache_path("vidcap"))
+    if not Path(named).is_file():
+        raise VidcapError(f"{named} is not a file. Give the path or the address of a video.")
+    return Path(named)
+
+
+def duration_of(video: Path) -> float:
+    """In seconds."""
+    try:
+        with av.open(str(video.absolute()), metadata_errors="ignore") as container:
+            streams = [*container.streams.video, *container.streams.audio]
+            if not streams:
+                raise VidcapError(
+                    f"{video} has no picture or sound. Name the video, and give captions as --transcript."
+                )
+            if container.duration:
+                return container.duration / av.time_base
+            # A recording that was streamed to its file states no length.
+            packets = (each for each in container.demux(streams) if each.pts is not None and each.time_base)
+            last = max(
+                (float((each.pts + (each.duration or 0)) * each.time_base) for each in packets), default=0
+            )
+            return last - (container.start_time or 0) / av.time_base
+    except av.FFmpegError as error:
+        raise VidcapError(
+            f"Cannot read {video} as a video: {error.strerror}. Check or replace the file."
+        ) from None

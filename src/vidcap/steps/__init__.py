@@ -1,0 +1,1 @@
+"""Finding the steps of a video in its speech."""

@@ -1,0 +1,36 @@
+"""A fitted step finder."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+import torch
+
+from vidcap.models.base import State
+from vidcap.speech.words import Word
+from vidcap.steps.choosing import candidates, choose
+from vidcap.steps.network import Network
+from vidcap.text import Vocabulary
+from vidcap.training.trainer import stored_network
+
+
+class Finder:
+    def __init__(self, state: State) -> None:
+        self.vocabulary = Vocabulary(state["vocabulary"])
+        self.threshold = state["threshold"]
+        self.network = stored_network(partial(Network, len(self.vocabulary), state["width"], 0), state).cpu()
+
+    def steps(self, words: Sequence[Word]) -> list[Sequence[Word]]:
+        """The words of each step. They must be plain, as `speech.normal` makes them."""
+        spans = choose(*self.candidates(words), self.threshold) if words else []
+        return [words[first : last + 1] for first, last in spans]
+
+    @torch.inference_mode()
+    def candidates(self, words: Sequence[Word]) -> tuple[np.ndarray, np.ndarray]:
+        texts, starts, ends = zip(*words, strict=True)
+        chances = self.network.chances(torch.tensor([*map(self.vocabulary.number, texts)]))
+        return candidates(chances.numpy(), np.array(starts), np.array(ends))
+
+    def known_share(self, words: Sequence[str]) -> float:
+        """Of these words, those that are common in the speech that it was fitted on."""
+        return sum(self.vocabulary.number(word) != Vocabulary.UNKNOWN for word in words) / len(words)

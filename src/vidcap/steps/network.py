@@ -1,0 +1,73 @@
+"""For each word, the chance that a step begins there; and for a step under way, the chance that it ends."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+LONGEST_STEP = 160  # Words. Longer are 4% of YouCook2's steps.
+DISTANCES = (1, 2, 4, 8, 16, 32, 1)  # To the neighbours that each layer reads.
+EDGE_WORDS = 60  # About the length of a greeting or a farewell.
+TALLIES = 6  # Of what a step has said so far, on which its end depends.
+WORDS_AT_ONCE = 4096
+
+
+class Network(nn.Module):
+    def __init__(self, words: int, width: int, dropout: float) -> None:
+        super().__init__()
+        self.embedding = nn.Embedding(words, width)
+        nn.init.normal_(self.embedding.weight, std=0.1)
+        self.place = nn.Linear(3, width)
+        nn.init.normal_(self.place.weight, std=0.05)
+        self.layers = nn.ModuleList(nn.Linear(3 * width, width) for _ in DISTANCES)
+        self.out = nn.Linear(width, 3 + TALLIES)
+        self.by_tally = nn.Linear(TALLIES, 1)
+        self.dropout = dropout
+
+    def forward(self, words: Tensor) -> tuple[Tensor, ...]:
+        """Each word's logits of beginning a step, ending one and lying in one; and the running tallies."""
+        at = torch.arange(len(words), device=words.device)
+        edges = [(-distance / EDGE_WORDS).exp() for distance in (at, at.flip(0))]
+        x = self.embedding(words) + self.place(torch.stack([at / len(words), *edges], 1))
+        for layer, distance in zip(self.layers, DISTANCES, strict=True):
+            normal = functional.dropout(functional.layer_norm(x, x.shape[1:]), self.dropout, self.training)
+            padded = functional.pad(normal, (0, 0, distance, distance))
+            x = x + layer(torch.cat([padded[: len(x)], normal, padded[2 * distance :]], 1)).relu() / 4
+        out = self.out(functional.layer_norm(x, x.shape[1:]))
+        # Steps begin at one word in a hundred, and end at one in forty of theirs.
+        return out[:, 0] - 4.6, out[:, 1] - 3.7, out[:, 2], out[:, 3:].sigmoid().double().cumsum(0)
+
+    def loss(self, words: Tensor, spans: Tensor) -> Tensor:
+        begins, ends, inside, tallies = self(words)
+        first, last = spans.T
+        at = torch.arange(len(words), device=words.device)
+        within = (at >= first[:, None]) & (at <= last[:, None])
+        step, word = within.nonzero().T
+        ending = self._ending(ends, tallies, first[step], word)
+        terms = [
+            (begins, torch.isin(at, first), 1),
+            (ending, word == last[step], 1),
+            (inside, within.any(0), 0.1),
+        ]
+        return torch.stack(
+            [
+                weight * functional.binary_cross_entropy_with_logits(logits, truth.float(), reduction="sum")
+                for logits, truth, weight in terms
+            ]
+        ).sum()
+
+    def chances(self, words: Tensor) -> Tensor:
+        """First word x further words: the chance that just these are a step."""
+        begins, ends, _, tallies = self(words)
+        rows = []
+        for first in torch.arange(len(words), device=words.device)[:, None].split(WORDS_AT_ONCE):
+            last = first + torch.arange(LONGEST_STEP, device=words.device)
+            ending = self._ending(ends, tallies, first, last.clamp(max=len(words) - 1))
+            ending = ending.masked_fill(last >= len(words) - 1, 30)
+            # The odds of ending at a word, times the chance of going on past it, are the chance of ending.
+            rows.append(
+                functional.logsigmoid(begins[first]) + functional.logsigmoid(-ending).cumsum(1) + ending
+            )
+        return torch.cat(rows).exp_()
+
+    def _ending(self, ends: Tensor, tallies: Tensor, first: Tensor, last: Tensor) -> Tensor:
+        return ends[last] + self.by_tally((tallies[last] - tallies[first]).float().log1p())[..., 0]

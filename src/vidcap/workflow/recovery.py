@@ -1,0 +1,27 @@
+"""Letting a run follow one that was killed, with no `--unlock` to type."""
+
+import fcntl
+import os
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+LOCKS = Path(".snakemake", "locks")
+PRESENCE = Path(".snakemake", "vidcap", "running")
+
+
+def clear_after_killed_runs(results: Path) -> None:
+    """Each run holds a shared lock, which dies with it. If none does, Snakemake's own locks are stale."""
+    PRESENCE.parent.mkdir(parents=True, exist_ok=True)
+    presence = os.open(PRESENCE, os.O_RDWR | os.O_CREAT)  # Open for as long as this process lives.
+    # Either another run is alive, or this file system cannot say. Snakemake's locks then stand.
+    with suppress(OSError):
+        fcntl.flock(presence, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        stale = list(LOCKS.glob("*.lock"))
+        for path in [*stale, *results.rglob(".partial-*")] if stale else ():
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink(missing_ok=True)
+    with suppress(OSError):
+        fcntl.flock(presence, fcntl.LOCK_SH)

@@ -1,0 +1,204 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import safetensors.torch
+import torch
+from tokenizers import Tokenizer, models, pre_tokenizers
+
+from vidcap.models.base import Job
+from vidcap.models.pretrained.captioner import FILLER, Pretrained, runs_of_steps
+from vidcap.models.pretrained.consensus import consensus, is_flawed, rarities
+from vidcap.models.pretrained.network import END, START, Network, Video
+from vidcap.models.pretrained.sampling import sample
+from vidcap.segments import Segment
+from vidcap.training import trainer
+
+FOODS, VERBS, POTS = ("onion", "leek", "rice", "egg"), ("chop", "fry"), ("pan", "bowl")
+TOKENS = ("<pad>", "</s>", "<unk>", "the", "in", "now", "it", *FOODS, *VERBS, *POTS)
+
+
+@pytest.fixture(scope="module")
+def t5(tmp_path_factory):
+    """A tiny T5 with random weights, and its folder."""
+    from transformers import T5Config, T5ForConditionalGeneration
+
+    torch.manual_seed(0)
+    sizes = {"d_model": 32, "d_kv": 8, "d_ff": 48, "num_layers": 2, "num_heads": 4, "vocab_size": len(TOKENS)}
+    model = T5ForConditionalGeneration(
+        T5Config(**sizes, feed_forward_proj="gated-gelu", tie_word_embeddings=False)
+    ).eval()
+    weights = {name: tensor.clone() for name, tensor in model.state_dict().items()}
+    for name, tensor in weights.items():
+        if "relative_attention_bias" in name or "layer_norm" in name:
+            tensor.normal_(1, 0.5)
+    model.load_state_dict(weights)
+    folder = tmp_path_factory.mktemp("t5")
+    safetensors.torch.save_file(weights, folder / "model.safetensors")
+    tokenizer = Tokenizer(models.WordLevel({token: number for number, token in enumerate(TOKENS)}, "<unk>"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    tokenizer.save(str(folder / "tokenizer.json"))
+    return model, weights, folder
+
+
+def test_without_context_or_training_it_is_the_published_t5_on_each_step(t5):
+    model, weights, _ = t5
+    draw = np.random.default_rng(0).integers
+    speech, captions = (
+        [[*draw(2, len(TOKENS), size).tolist(), END] for size in sizes] for sizes in ((150, 0, 7), (3, 40, 9))
+    )
+    expected = 0
+    with torch.no_grad():
+        for said, caption in zip(speech, captions, strict=True):
+            logits = model(
+                torch.tensor([said]), decoder_input_ids=torch.tensor([[START, *caption[:-1]]])
+            ).logits
+            expected += torch.nn.functional.cross_entropy(
+                logits[0], torch.tensor(caption), reduction="sum"
+            ).item()
+        network = Network(weights, 2, 1, range(len(TOKENS)), context=False)
+        assert network.loss([Video(speech, torch.ones(3, 1))], [captions]).item() == pytest.approx(
+            expected, rel=2e-4
+        )
+
+
+def kitchen(videos, seed):
+    """The second step says only "it", and the pot is only in the frames."""
+    draw, segments = np.random.default_rng(seed).integers, []
+    for number in range(videos):
+        food = FOODS[draw(4)]
+        for at, said in enumerate((food, "it")):
+            verb, pot = VERBS[draw(2)], draw(2)
+            caption, frames = f"{verb} the {food} in the {POTS[pot]}", np.eye(2, dtype=np.float32)[[pot]]
+            segments.append(
+                Segment(
+                    f"{number}_{at}",
+                    str(number),
+                    (caption,),
+                    at,
+                    at + 1,
+                    f"Now, {verb} {said}!",
+                    frames=frames,
+                )
+            )
+    return segments
+
+
+def captioner(folder, **changes):
+    settings = {
+        "revision": None,
+        "rank": 4,
+        "context": True,
+        "rate": 0.01,
+        "batch_size": 8,
+        "steps": 80,
+        "most_epochs": 50,
+    }
+    decoding = {"speech_tokens": 20, "samples": 6, "temperature": 0.6}
+    return Pretrained(
+        model=str(folder), **settings | decoding | {"evaluate_every": 40, "dev_limit": 4} | changes
+    )
+
+
+@pytest.fixture(scope="module")
+def fitted(t5):
+    model = captioner(t5[2])
+    return model, model.fit(kitchen(64, 0), kitchen(4, 1), Job())
+
+
+def test_it_learns_from_its_own_speech_its_neighbours_and_its_frames(fitted):
+    model, state = fitted
+    test = kitchen(8, 2)[::-1]
+    assert model.caption(state, test) == [each.captions[0] for each in test]
+
+
+def test_it_works_without_frames_or_speech_but_invents_nothing_without_both(fitted):
+    model, state = fitted
+    test = kitchen(1, 2)
+    blind = [replace(each, frames=None) for each in test]
+    assert [text.split()[:3] for text in model.caption(state, blind)] == [
+        each.captions[0].split()[:3] for each in test
+    ]
+    deaf = [replace(each, speech="") for each in test]
+    assert [text.split()[-1] for text in model.caption(state, deaf)] == [
+        each.captions[0].split()[-1] for each in test
+    ]
+    assert model.caption(state, [replace(each, speech="") for each in blind]) == ["", ""]
+
+
+def test_draws_follow_the_chances_that_training_sees(t5):
+    network = Network(t5[1], 2, 1, [END, 3], context=True)
+    network.head = network.head / 20
+    video = Video([[3, END], [4, 4, END]], torch.ones(2, 1))
+    drawn = sample(network, video, network.known, 2000, 1)[0]
+
+    def chance(caption):
+        with torch.no_grad():
+            return float((-network.loss([video], [[[*caption, END], [END]]])).exp())
+
+    for caption in ([3], [4], [4, 3]):
+        assert drawn.count(caption) / drawn.count([]) == pytest.approx(chance(caption) / chance([]), rel=0.25)
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_resumed_training_ends_the_same(t5, tmp_path, monkeypatch, threads, request):
+    request.addfinalizer(lambda before=torch.get_num_threads(): torch.set_num_threads(before))  # noqa: B008
+    torch.set_num_threads(threads)
+    model, data = captioner(t5[2], steps=6, evaluate_every=2), (kitchen(16, 0), kitchen(2, 1))
+    expected = model.fit(*data, Job())
+    step = trainer.train_step
+    monkeypatch.setattr(trainer, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+    monkeypatch.setattr(trainer, "train_step", lambda *given: step(*given) if given[-1] < 3 else 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        model.fit(*data, Job(checkpoint=tmp_path / "checkpoint"))
+    monkeypatch.setattr(trainer, "train_step", lambda *given: step(*given) if given[-1] >= 2 else 1 / 0)
+    np.testing.assert_equal(model.fit(*data, Job(checkpoint=tmp_path / "checkpoint")), expected)
+
+
+def test_bfloat16_gives_about_the_same_loss(t5, monkeypatch):
+    model, data = captioner(t5[2], steps=2), (kitchen(16, 0), kitchen(2, 1))
+    losses = []
+    for is_fast in (False, True):
+        monkeypatch.setattr(
+            "vidcap.models.pretrained.captioner.has_fast_bfloat16", lambda _, answer=is_fast: answer
+        )
+        losses.append(model.fit(*data, Job())["curve"][0]["loss"])
+    assert losses[0] != losses[1] == pytest.approx(losses[0], rel=0.03)
+
+
+def test_a_long_video_is_read_in_equal_parts():
+    steps = [Segment(str(at), "v", start=-at) for at in range(33)]
+    parts = list(runs_of_steps(steps))
+    assert [len(part) for part in parts] == [11, 11, 11]
+    assert [step for part in parts for step in part] == steps[::-1]
+
+
+def test_filler_goes_and_negation_stays():
+    said = "so i'm just going to add a so-called a-grade egg you don't want to burn it"
+    assert " ".join(FILLER.sub("", said).split()) == "add so-called a-grade egg don't burn it"
+
+
+def test_the_consensus_is_the_most_agreed_caption_that_has_no_flaw():
+    rarity = rarities(["add the salt", "add the egg", "add the leek", "fry it"])
+    assert rarity == {"add": 0.32, "add the": 0.32, "the": 0.32}
+    assert (
+        consensus(["add the egg", "fry the leek", "fry the leek in oil", "chop the leek"], rarity)
+        == "fry the leek"
+    )
+    assert consensus(["add salt and salt"] * 3 + ["add salt"], rarity) == "add salt"
+
+
+@pytest.mark.parametrize(
+    ("caption", "flawed"),
+    [
+        ("add salt sugar and salt", True),
+        ("add green pepper and green pepper", True),
+        ("add pepper and pepper", True),
+        ("add the egg to the", True),
+        ("", True),
+        ("add soy sauce and fish sauce", False),
+        ("add chicken to the pan and fry the chicken", False),
+    ],
+)
+def test_flaws(caption, flawed):
+    assert is_flawed(caption.split()) == flawed

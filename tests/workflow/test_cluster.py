@@ -1,0 +1,106 @@
+import os
+import re
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+import yaml
+from packaging.requirements import Requirement
+
+from vidcap.workflow.gpus import VISIBLE, one_gpu
+
+PROJECT = Path(__file__).parents[2]
+HOLD = """
+import os, sys
+from vidcap.workflow.gpus import one_gpu
+with one_gpu(2):
+    print(os.environ["CUDA_VISIBLE_DEVICES"], flush=True)
+    sys.stdin.read()
+"""
+
+
+def test_jobs_spread_over_the_gpus_and_a_killed_one_frees_its_place(tmp_path):
+    def start():
+        environment = os.environ | {VISIBLE: "3,5", "TMPDIR": str(tmp_path)}
+        jobs.append(
+            subprocess.Popen(
+                [sys.executable, "-c", HOLD],
+                env=environment,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                text=True,
+            )
+        )
+        return jobs[-1]
+
+    jobs = []
+    try:
+        assert [start().stdout.readline() for _ in range(4)] == ["3\n", "5\n", "3\n", "5\n"]
+        fifth = start()
+        jobs[1].kill()
+        assert fifth.stdout.readline() == "5\n"
+    finally:
+        for job in jobs:
+            job.communicate()
+
+
+def test_a_cluster_job_without_a_gpu_sees_none(monkeypatch):
+    monkeypatch.setattr(os, "environ", {"SLURM_JOB_ID": "7"})
+    with one_gpu(2):
+        assert os.environ[VISIBLE] == ""
+
+
+@pytest.fixture(scope="module")
+def jobs(tmp_path_factory, vidcap_run):
+    """The text that Snakemake prints for each job of a run on real data."""
+    small = "datasets={youcook2: {folds: 1}}"
+    output = vidcap_run(
+        tmp_path_factory.mktemp("plan"),
+        "youcook2",
+        "msvd",
+        "pretrained",
+        "--dry-run",
+        "--config",
+        "gpus={request: true}",
+        "shards=1",
+        small,
+    )
+    return re.findall(r"^((?:local)?rule) (\w+):\n((?:    .*\n)+)", output, re.MULTILINE)
+
+
+def test_only_jobs_that_use_a_gpu_ask_for_one(jobs):
+    asking = {(rule, *re.findall(r"model=([^,\n]+)", text)) for _, rule, text in jobs if "gpu=1" in text}
+    assert {rule for rule, *_ in asking} == {"extract_features", "pretrain", "fit", "predict"}
+    assert {("fit", "AT"), ("fit", "LSTM-YT"), ("fit", "Flan-T5"), ("predict", "Flan-T5")} <= asking
+    assert not {("fit", "RET"), ("fit", "FGM"), ("predict", "AT")} & asking
+
+
+def test_all_that_needs_the_network_stays_on_the_submitting_host():
+    rules = "".join(path.read_text() for path in PROJECT.glob("workflow/rules/*.smk"))
+    bodies = dict(re.findall(r"^rule (\w+):\n((?:    .*\n)+)", rules, re.MULTILINE))
+    for rule in ("download", "manifest", "find_tracks", "backbone", "fetch_model"):
+        assert "localrule: True" in bodies[rule]
+    profile = yaml.safe_load((PROJECT / "workflow/profiles/slurm/config.yaml").read_text())
+    assert {*profile["set-resources"], *profile["groups"]} <= {
+        *bodies,
+        *re.findall(r" as (\w+) with:", rules),
+    }
+
+
+def test_the_bounds_the_constraints_and_the_conda_environment_agree():
+    lines = (PROJECT / "envs/constraints.txt").read_text().splitlines()
+    tested = dict(line.split("==") for line in lines if not line.startswith("#"))
+    wanted = map(
+        Requirement, tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]["dependencies"]
+    )
+    pinned = []
+    for each in wanted:
+        assert tested[each.name] in each.specifier
+        if not each.name.startswith("snakemake"):
+            pinned.append((each.name, each.extras, f"=={tested[each.name]}"))
+    conda = map(
+        Requirement, yaml.safe_load((PROJECT / "envs/vidcap.yaml").read_text())["dependencies"][-1]["pip"]
+    )
+    assert [(each.name, each.extras, str(each.specifier)) for each in conda] == pinned

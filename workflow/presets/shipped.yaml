@@ -1,0 +1,20 @@
+# Makes and scores the model that `vidcap caption` uses, from YouCook2's official training split.
+run: shipped
+targets: [pretrained, shipped]
+
+download:
+  media: false
+
+captioners:
+  transformer:  # AT, to compare with, as in the laptop preset.
+    grid: {width: [128], layers: [2], l2: [0.0005]}
+    unknown_words: drop
+    steps: 1200
+    evaluate_every: 100
+    patience: 3
+    average_over: 50
+
+datasets:
+  youcook2:
+    folds: official
+    speech: ready_made
