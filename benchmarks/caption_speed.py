@@ -3,8 +3,8 @@
     python benchmarks/caption_speed.py DATA WORK
 
 The video is synthetic: DATA/videos/cooking_silent.mp4 looped, with the transcript of the first YouCook2
-validation video of about five minutes, read by espeak-ng. The peer gets the steps' speech ready-made, and runs
-the published flan-t5-base, whose arithmetic is the same.
+validation video of about five minutes, read by espeak-ng. The peer gets the steps' speech ready-made, and
+runs the published flan-t5-base, whose arithmetic is the same.
 """
 
 import io
@@ -33,7 +33,8 @@ PEER = """
 import json, sys
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 name, speech, samples = "google/flan-t5-base", json.loads(sys.argv[1]), int(sys.argv[2])
-inputs = AutoTokenizer.from_pretrained(name)(speech, padding=True, truncation=True, max_length=100, return_tensors="pt")
+tokenizer = AutoTokenizer.from_pretrained(name)
+inputs = tokenizer(speech, padding=True, truncation=True, max_length=100, return_tensors="pt")
 AutoModelForSeq2SeqLM.from_pretrained(name).generate(
     **inputs, do_sample=samples > 1, num_return_sequences=samples, min_new_tokens=16, max_new_tokens=16
 )

@@ -1,11 +1,11 @@
 """The shipped captioner's scores on YouCook2's validation videos, through `vidcap.load()`.
 
     python benchmarks/captioner_scores.py given results/shipped/youcook2 WORK
-    python benchmarks/captioner_scores.py found results/shipped/youcook2 WORK --sentences azure_timed_sentences.csv.gz
+    python benchmarks/captioner_scores.py found results/shipped/youcook2 WORK --sentences TIMED.csv.gz
 
 `given` captions the annotated segments and compares with AT's scores from the same run. `found` finds the
-steps too, for the videos whose sentences have times, beside evenly spaced steps. Each video's result is kept in
-WORK, so it resumes, and several copies with one thread each share the work.
+steps too, for the videos whose sentences have times, beside evenly spaced steps. Each video's result is kept
+in WORK, so it resumes, and several copies with one thread each share the work.
 """
 
 import argparse
@@ -64,7 +64,8 @@ def given(captioner, videos, arguments):
     print("AT", at.metrics(), "paired difference", difference_intervals(ours, at), sep="\n")
     written = [text.split() for text in texts.values() if text]
     print(
-        f"{len(texts) - len(written)} empty, {sum(map(is_flawed, written))} flawed, {np.mean([*map(len, written)]):.1f} words"
+        f"{len(texts) - len(written)} empty, {sum(map(is_flawed, written))} flawed,",
+        f"{np.mean([*map(len, written)]):.1f} words",
     )
 
 

@@ -3,7 +3,7 @@
     python benchmarks/scale.py 2000 WORK
 
 Each video has four steps, a caption file and one frame, which goes through a toy network: this measures the
-workflow's own work for each video, and not decoding or a real backbone. A second call only times the idle run.
+workflow's own work for each video, not decoding or a real backbone. A second call only times the idle run.
 """
 
 import subprocess

@@ -1,5 +1,11 @@
 from vidcap.download.folders import CAPTION_ENDINGS
-from vidcap.download.planning import caption_folders, media_inputs, own_listing, whisper_settings, youtube_settings
+from vidcap.download.planning import (
+    caption_folders,
+    media_inputs,
+    own_listing,
+    whisper_settings,
+    youtube_settings,
+)
 from vidcap.speech import TRANSCRIPTS_VERSION
 
 

@@ -34,9 +34,9 @@ def duration_of(video: Path) -> float:
             if container.duration:
                 return container.duration / av.time_base
             # A recording that was streamed to its file states no length.
-            packets = (each for each in container.demux(streams) if each.pts is not None and each.time_base)
+            packets = container.demux(streams)
             last = max(
-                (float((each.pts + (each.duration or 0)) * each.time_base) for each in packets), default=0
+                float(((each.pts or 0) + (each.duration or 0)) * (each.time_base or 0)) for each in packets
             )
             return last - (container.start_time or 0) / av.time_base
     except av.FFmpegError as error:

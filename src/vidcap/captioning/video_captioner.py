@@ -74,7 +74,7 @@ class VideoCaptioner:
         spans = None if segments is None else given_spans(segments, length)
         if "speech" not in self.inputs:
             return self._steps([(*span, "") for span in spans or [(0, length)]], path)
-        words, source = self._hearing.words(path, transcript and Path(transcript))
+        words, source = self._hearing.words(path, Path(transcript) if transcript else None)
         return self.caption_words(words, source, spans, path, length)
 
     def caption_words(

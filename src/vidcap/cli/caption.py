@@ -10,11 +10,11 @@ from vidcap.captioning import formats
 from vidcap.captioning.hearing import NoSteps, captions_beside
 from vidcap.captioning.media import duration_of, local_video
 from vidcap.captioning.memory import is_own_output, note_output, remembered
-from vidcap.captioning.video_captioner import SHIPPED, VideoCaptioner
-from vidcap.download.folders import VIDEO_ENDINGS, walk
+from vidcap.captioning.video_captioner import VideoCaptioner
+from vidcap.download.folders import VIDEO_ENDINGS, listing, walk
 from vidcap.errors import PLAIN, VidcapError
 from vidcap.files import write_text
-from vidcap.workflow.fingerprint import fingerprint
+from vidcap.workflow.fingerprint import PACKAGE, fingerprint
 
 ENDINGS = {
     "list": ".txt",
@@ -105,12 +105,12 @@ def _write(
     for file in filter(None, (transcript, segments)):
         if not file.is_file():
             raise VidcapError(f"{file} is not a file. Check the path.")
-    weights = sorted([*captioner.folder.iterdir(), *(SHIPPED / "steps").iterdir()])
+    source = captioner.description["source"]
     steps = remembered(
-        [video, transcript or captions_beside(video), segments, *weights],
+        [video, transcript or captions_beside(video), segments, *sorted(captioner.folder.iterdir())],
         [
-            fingerprint(source)
-            for source in (f"{VideoCaptioner.__module__}:", captioner.description["source"])
+            listing([str(PACKAGE)], (".py", ".safetensors")),
+            source.startswith("vidcap.") or fingerprint(source),
         ],
         lambda: captioner.caption(video, transcript, segments),
     )

@@ -117,6 +117,7 @@ def _append(response: requests.Response, partial: Path, name: str) -> None:
         try:
             while chunk := response.raw.read1(CHUNK_BYTES):
                 file.write(chunk)
+                file.flush()
                 if time.monotonic() - shown >= SECONDS_BETWEEN_LINES:
                     shown = time.monotonic()
                     log.info("%s: %s of %s MB", name, f"{file.tell() / 1e6:,.0f}", total)

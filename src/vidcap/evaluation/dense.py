@@ -3,7 +3,7 @@
 The conventions are those under which PDVC and Vid2Seq report: see docs/model-card.md.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -22,7 +22,7 @@ def score_steps(found: Sequence[Steps], true: Sequence[Steps]) -> dict[str, floa
     videos = [(overlaps(spans[at], spans[count + at]), texts[at], texts[count + at]) for at in range(count)]
     pairs = [(ours[i], theirs[j]) for shared, ours, theirs in videos for i, j in np.argwhere(shared)]
     # SODA gives METEOR the true caption as the candidate, and the found one as its reference.
-    aligned = (
+    aligned: Iterable[np.ndarray] = (
         meteor.statistics([text for _, text in pairs], [[text] for text, _ in pairs], 1) if pairs else []
     )
     meteors = iter(map(meteor.from_totals, aligned))
@@ -51,7 +51,8 @@ def _cider(shared: np.ndarray, ours: Sequence[str], theirs: Sequence[str], least
     pairs = [
         (text, reference)
         for at, text in enumerate(ours)
-        for reference in [theirs[j] for j in np.flatnonzero(shared[at] >= least)] or [f"<unmatched-{at}>"]
+        for reference in [theirs[j] for j in np.flatnonzero(shared[at] >= least).tolist()]
+        or [f"<unmatched-{at}>"]
     ]
     if not pairs:
         return 0.0

@@ -15,6 +15,7 @@ from vidcap.evaluation.significance import (
     FEWEST_FOLDS,
     LEVEL,
     RESAMPLES,
+    difference_intervals,
     intervals,
     tied_for_best,
 )
@@ -169,6 +170,8 @@ def _method(results: Mapping[str, ByFold], average: str) -> Iterator[str]:
             f"averaged over {average}. Brackets hold {CONFIDENCE}% intervals from {RESAMPLES:,} resamples of "
             "the videos."
         )
+        if len(results) == 2 and videos > 1:
+            yield _paired_difference(results, average)
     else:
         yield (
             f"Mean ± standard deviation over {len(folds)} folds, each averaged over {average}. Every row is "
@@ -184,6 +187,19 @@ def _method(results: Mapping[str, ByFold], average: str) -> Iterator[str]:
             )
     if any(np.isnan(each.statistics).any() for each in folds):
         yield "CIDEr is undefined, since a fold has no two test segments whose references differ."
+
+
+def _paired_difference(results: Mapping[str, ByFold], average: str) -> str:
+    (first, ours), (second, theirs) = (
+        (name, *folds.values()) for name, folds in reversed([*results.items()])
+    )
+    ranges = difference_intervals(ours, theirs, average)
+    gains = (
+        f"{METRICS[metric]} [{low:.2f}, {high:.2f}]"
+        for metric, (low, high) in ranges.items()
+        if not np.isnan(low)
+    )
+    return f"{first} minus {second}, on the same resamples: {', '.join(gains)}."
 
 
 def _about_writers(writers: ByFold) -> str:

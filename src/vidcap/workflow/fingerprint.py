@@ -1,7 +1,7 @@
 """Snakemake does not see edits to an imported package, so rules carry a hash of their code in `params`."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 
@@ -11,9 +11,12 @@ from vidcap.plugins import source_file
 PACKAGE = Path(__file__).parents[1]
 
 
-def stage(source: str, version: int | None = None) -> tuple[str, str]:
-    """A rule's function, and what marks its results as stale: a declared version, or else its code."""
-    return source, fingerprint(source) if version is None else f"version {version}"
+def stage(source: str, version: int | None = None) -> Callable[[object], tuple[str, str]]:
+    """A rule's function, and what marks its results as stale: a declared version, or else its code.
+
+    Snakemake calls it for each job, so a cluster's job reads the code of its own rule alone.
+    """
+    return lambda wildcards: (source, fingerprint(source) if version is None else f"version {version}")
 
 
 @cache

@@ -17,6 +17,7 @@ from vidcap import plugins
 from vidcap.errors import PLAIN, plain_errors
 from vidcap.files import sha256_of, whole
 from vidcap.progress import show_log
+from vidcap.workflow.recovery import show_presence
 
 ONLY_FOR_SNAKEMAKE = ("code", "after")  # A fingerprint that makes it rerun the job, and files to wait for.
 TORCH_RULES = (
@@ -42,6 +43,7 @@ def timeless_copy(script: Path) -> str:
 def run(job: Any) -> None:
     """Files arrive as a Path or a list of them. `threads` and `cache` go to functions that ask for them."""
     began = time.monotonic()
+    show_presence()  # A job may outlive the run that started it.
     arguments = dict(job.params.items())
     source, _ = arguments.pop("stage")
     for name, files in (*job.input.items(), *job.output.items()):

@@ -116,7 +116,7 @@ class Pretrained(Captioner):
             network.merge()
             self._loaded[:] = [(state, network, self._tokenizer())]
         _, network, tokenizer = self._loaded[0]
-        drawn = {}
+        drawn: dict[str, list[str]] = {}
         for steps in progress([*runs_of_steps(segments)], "videos"):
             video = self._video(tokenizer, state, steps, network.known.device)
             if all(len(tokens) == 1 for tokens in video.speech) and not video.cues[:, PLACE_CUES:].any():

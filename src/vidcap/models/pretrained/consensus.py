@@ -66,7 +66,7 @@ def is_flawed(said: Sequence[str]) -> bool:
 
 def _vector(said: Sequence[str], rarity: Mapping[str, float]) -> dict[str, float]:
     """Its n-grams' weights, of length 1 for each n. An n-gram that is repeated counts once."""
-    vector = {}
+    vector: dict[str, float] = {}
     for order in range(1, len(ORDER_WEIGHTS) + 1):
         counts = Counter(_ngrams(said, order))
         norm = math.hypot(*(count * rarity.get(gram, 1.0) for gram, count in counts.items())) or 1
