@@ -107,3 +107,9 @@ def test_the_human_estimate_is_the_mean_over_writers(make):
     rows, notes = make({"CNST": [fold(0.2)]}, "youcook2", "video_only", writers=[fold(0.4), fold(0.6)])
     assert rows["Human estimate"][ROUGE].value == pytest.approx(50)
     assert "writers (2), who captioned 3 segments of 2 videos" in notes
+
+
+def test_two_rows_on_one_fold_get_their_paired_difference(make):
+    _, notes = make({"old": [fold([0.1, 0.2, 0.9], [1, 2, 3])], "new": [fold([0.2, 0.3, 1.0], [3, 4, 5])]})
+    assert "new minus old, on the same resamples" in notes
+    assert "ROUGE-L [10.00, 10.00], CIDEr [2.00, 2.00]" in notes

@@ -11,7 +11,7 @@ from vidcap.speech import audio, recognition
 from vidcap.speech.audio import RATE, sound_blocks
 from vidcap.speech.captions import read_captions
 from vidcap.speech.transcript import timed_words
-from vidcap.speech.whisper import Whisper
+from vidcap.speech.whisper import OtherLanguage, Whisper
 from vidcap.text import words
 
 
@@ -109,3 +109,9 @@ def test_an_empty_or_cut_file_is_named(tmp_path, share):
     path.write_bytes(path.read_bytes()[: int(share * path.stat().st_size)])
     with pytest.raises(VidcapError, match=r"Cannot read the sound of .*a.mp4"):
         list(sound_blocks(path))
+
+
+def test_speech_in_another_language_is_noticed_and_not_translated(real_data):
+    listener = Whisper(user_cache_path("vidcap"), language="de", checks_language=True)
+    with pytest.raises(OtherLanguage, match="en"):
+        listener.words(real_data / "videos" / "narrated.mp4")

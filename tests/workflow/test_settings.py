@@ -1,4 +1,5 @@
 import copy
+import re
 
 import pytest
 import yaml
@@ -83,3 +84,10 @@ def test_the_forecast_counts_networks_and_not_baselines():
     grid = [models["AT"].captioner(point) for point in models["AT"].points]
     assert training_forecast([models["RET"].captioner()], cores=2) is None
     assert "Training 80 networks" in training_forecast([models["RET"].captioner(), *grid * 10], cores=2)
+
+
+def test_grid_points_have_names_that_survive_a_clusters_command_line():
+    grid = {"model": ["a/b", "a,b"], "l2": [0.0005]}
+    first, second = models_of({"M": {"captioner": "m.py:M", "grid": grid}}, {})["M"].points
+    assert first != second
+    assert re.fullmatch(r"l2=0\.0005\+model=a_b-\w+", first) and re.fullmatch(r"[\w.=+-]+", second)

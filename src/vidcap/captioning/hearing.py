@@ -1,6 +1,7 @@
 """A video's speech, from a caption file or by Whisper."""
 
 import logging
+import os
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -22,8 +23,9 @@ class NoSteps(VidcapError):
 
 def captions_beside(video: Path) -> Path | None:
     """Its best English caption file. Steps that vidcap wrote as subtitles are not its speech."""
-    files = (file for file in video.parent.iterdir() if file.suffix.lower() in CAPTION_ENDINGS)
     stem = composed(video.stem)
+    names = (name for name in os.listdir(video.parent) if composed(name).startswith(stem))  # noqa: PTH208
+    files = (video.with_name(name) for name in names if name.lower().endswith(CAPTION_ENDINGS))
     ranked = [(found[1], file) for file in files if (found := caption_file_of(file, [stem], "en"))]
     usable = (file for _, file in sorted(ranked) if file.is_file() and file.stat().st_size)
     return next((file for file in usable if not is_own_output(file)), None)

@@ -8,7 +8,7 @@ from typing import Any
 from platformdirs import user_cache_path
 
 from vidcap.cache import entry, recall
-from vidcap.files import store
+from vidcap.files import sha256_of, store
 
 
 def remembered(files: Iterable[Path | None], key: Any, make: Callable[[], Any]) -> Any:
@@ -23,13 +23,13 @@ def remembered(files: Iterable[Path | None], key: Any, make: Callable[[], Any]) 
 
 
 def note_output(content: bytes) -> None:
-    store(_mark(content), "output", {})
+    store(_mark(hashlib.sha256(content).hexdigest()), "output", {})
 
 
 def is_own_output(file: Path) -> bool:
     """Whether vidcap wrote it and nobody has edited it."""
-    return _mark(file.read_bytes()).exists()
+    return file.is_file() and _mark(sha256_of(file)).exists()
 
 
-def _mark(content: bytes) -> Path:
-    return entry(user_cache_path("vidcap"), "outputs", hashlib.sha256(content).hexdigest())
+def _mark(identity: str) -> Path:
+    return entry(user_cache_path("vidcap"), "outputs", identity)

@@ -15,6 +15,7 @@ from vidcap.errors import VidcapError
 from vidcap.models.base import Captioner, State
 from vidcap.segments import Segment
 from vidcap.speech.words import Word, said_between
+from vidcap.times import clock
 from vidcap.training.store import DESCRIPTION, best_model, describe_model, load_state
 
 if TYPE_CHECKING:
@@ -93,8 +94,12 @@ class VideoCaptioner:
         if is_english_only and self._finder.known_share([word.word for word in words]) < ENGLISH_SHARE:
             raise NoSteps(f"{source} does not seem to be in English, the only language that vidcap knows.")
         if spans is None:
-            found = self._finder.steps([word for word in words if word.start < length])
-            timed = _timed(found, length)
+            if words[-1].start > length:
+                log.warning(
+                    "%s runs on past the video's end, at %s. Is it this video's?", source, clock(length)
+                )
+                length = words[-1].end
+            timed = _timed(self._finder.steps(words), length)
             if not timed:
                 raise NoSteps(
                     f"No step was found in the speech of {source}. To give your own times, use --segments."

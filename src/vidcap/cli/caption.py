@@ -53,7 +53,7 @@ def run(arguments: argparse.Namespace) -> None:
     if Path(arguments.video).is_dir():
         _caption_folder(captioner, Path(arguments.video), arguments)
         return
-    video, output = local_video(arguments.video), arguments.output
+    video, output = local_video(arguments.video), None if arguments.output == Path("-") else arguments.output
     name = output.name.lower() if output else ""
     by_ending = [kind for kind, ending in ENDINGS.items() if name.endswith(ending)]
     kind = arguments.format or (by_ending[-1] if by_ending else "list")
@@ -98,10 +98,6 @@ def _write(
     transcript: Path | None = None,
     segments: Path | None = None,
 ) -> None:
-    if output and output.exists() and output.stat().st_size and not is_own_output(output):
-        raise VidcapError(
-            f"{output} is not as vidcap wrote it, so it is kept. Delete it, or give -o another name."
-        )
     for file in filter(None, (transcript, segments)):
         if not file.is_file():
             raise VidcapError(f"{file} is not a file. Check the path.")
@@ -124,6 +120,11 @@ def _write(
         text = getattr(formats, f"as_{kind}")(steps)
     note_output(text.encode())
     if output:
+        is_empty = output.is_file() and not output.stat().st_size
+        if output.exists() and not is_empty and not is_own_output(output):
+            raise VidcapError(
+                f"{output} is not as vidcap wrote it, so it is kept. Delete it, or give -o another name."
+            )
         write_text(output, text)
     else:
         sys.stdout.buffer.write(text.encode())  # UTF-8, whatever the locale.

@@ -1,7 +1,7 @@
 """A user's own videos, described by one table: video, start, end, caption, and perhaps a transcript."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path, PureWindowsPath
 
 from vidcap.datasets.base import Dataset, Source
@@ -53,7 +53,11 @@ class Table(Dataset):
         return [Source(str(self.videos), own=self.videos)]
 
     def has_speech(self) -> bool:
-        return {_video(row) for row in self._rows} == {_video(row) for row in self._rows if row["transcript"]}
+        return self._has_speech
+
+    @cached_property
+    def _has_speech(self) -> bool:
+        return {*map(_video, self._rows)} == {_video(row) for row in self._rows if row["transcript"]}
 
     def read(self, files: dict[str, Path]) -> list[Segment]:
         tracks = {name: read_captions(path) for name, path in files.items() if name != "table"}
@@ -80,10 +84,10 @@ class Table(Dataset):
 
     @staticmethod
     def _one_file_a_name(rows: Iterator[Row]) -> Iterator[Row]:
-        folders: dict[str, PureWindowsPath] = {}
+        folders: dict[str, str] = {}
         for row in rows:
-            folder = PureWindowsPath(row["video"]).parent
-            if folder.name and folders.setdefault(_video(row), folder) != folder:
+            folder = _parts(row["video"])[0]
+            if folder and folders.setdefault(_video(row), folder) != folder:
                 raise row.error(f"videos in two folders are both named {_video(row)!r}. Rename one.")
             yield row
 
@@ -112,9 +116,16 @@ class Table(Dataset):
 
 
 def _video(row: Row) -> str:
-    """Its file's name, without folders or ending."""
-    path = PureWindowsPath(row.filled("video"))  # Reads both kinds of slash.
-    return composed(path.stem if path.suffix.lower() in MEDIA_ENDINGS else path.name)
+    return _parts(row.filled("video"))[1]
+
+
+@cache
+def _parts(named: str) -> tuple[str, str]:
+    """A video's folder, and its name without the ending."""
+    path = PureWindowsPath(named)  # Reads both kinds of slash.
+    return "/".join(path.parts[:-1]), composed(
+        path.stem if path.suffix.lower() in MEDIA_ENDINGS else path.name
+    )
 
 
 def _names_file(row: Row) -> bool:

@@ -1,9 +1,12 @@
 """The models of a configuration, with their defaults filled in and their grids and sweeps laid out."""
 
 import itertools
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
+
+from vidcap.files import digest
 
 ONLY_POINT = "default"
 PRETRAINED = "vidcap.models.pretrained"  # The one captioner that is large, and built on a published model.
@@ -69,4 +72,10 @@ def _combinations(choices: Mapping[str, Sequence[Any]]) -> list[dict[str, Any]]:
 
 
 def _label(point: Mapping[str, Any]) -> str:
-    return ",".join(f"{key}={value}" for key, value in sorted(point.items()))
+    """Part of a path and a wildcard, which Snakemake would split at a comma on its way to a cluster."""
+    return "+".join(f"{key}={_plain(str(value))}" for key, value in sorted(point.items()))
+
+
+def _plain(value: str) -> str:
+    safe = re.sub(r"[^\w.-]+", "_", value)
+    return safe if safe == value else f"{safe}-{digest(value)[:6]}"

@@ -117,7 +117,7 @@ class Pretrained(Captioner):
             self._loaded[:] = [(state, network, self._tokenizer())]
         _, network, tokenizer = self._loaded[0]
         drawn: dict[str, list[str]] = {}
-        for steps in progress([*runs_of_steps(segments)], "videos"):
+        for steps in progress([*runs_of_steps(segments)], "Captioning"):
             video = self._video(tokenizer, state, steps, network.known.device)
             if all(len(tokens) == 1 for tokens in video.speech) and not video.cues[:, PLACE_CUES:].any():
                 drawn |= {segment.id: [""] for segment in steps}  # Anything more would be invented.
