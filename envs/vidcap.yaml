@@ -2,7 +2,6 @@
 name: vidcap
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - openjdk=17

@@ -8,6 +8,7 @@ from snakemake.utils import update_config
 from vidcap.cli.run import PRESETS, PROJECT
 from vidcap.errors import VidcapError
 from vidcap.workflow.plan import Plan
+from vidcap.workflow.rows import models_of
 from vidcap.workflow.settings import check_config, restore_order, restore_types
 from vidcap.workflow.start import training_forecast
 

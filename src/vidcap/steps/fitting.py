@@ -15,7 +15,6 @@ from vidcap.evaluation.overlap import boundary_f1
 from vidcap.models.base import Job
 from vidcap.segments import load_segments
 from vidcap.speech.words import Word
-from vidcap.steps.choosing import choose
 from vidcap.steps.finder import Finder
 from vidcap.steps.labels import Labelled, labelled_videos
 from vidcap.steps.network import Network
@@ -26,7 +25,6 @@ from vidcap.training.store import save_model
 from vidcap.training.trainer import Schedule, new_network, train
 
 ALWAYS_SHOWN = 100  # The commonest words: now, then, next, going, once.
-THRESHOLDS = np.arange(0.06, 0.21, 0.01).round(2).tolist()
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +61,7 @@ def fit_finder(
             [loss_of(videos[number], each) for number, each in zip(numbers, hidden, strict=True)]
         ).mean()
 
-    state = {"vocabulary": known, "width": settings["width"], "threshold": 0}
+    state = {"vocabulary": known, "width": settings["width"]}
     state |= train(
         network,
         Adam(network.parameters(), settings["rate"], settings["l2"]),
@@ -78,27 +76,14 @@ def fit_finder(
         ),
         Job(seed),
     )
-    scores = _f1_by_threshold(Finder(state), dev)
-    state["threshold"] = best = max(scores, key=scores.__getitem__)
-    save_model(model, state, videos=len(videos), dev_f1=scores[best])
-    log.info(
-        "%d videos; development F1 %.1f, counted in words, at the threshold %.2f",
-        len(videos),
-        scores[best],
-        best,
-    )
+    save_model(model, state, videos=len(videos))
+    log.info("%d videos; development F1 %.1f, counted in words", len(videos), _f1(Finder(state), dev))
 
 
-def _f1_by_threshold(finder: Finder, videos: Sequence[Labelled]) -> dict[float, float]:
+def _f1(finder: Finder, videos: Sequence[Labelled]) -> float:
     """These transcripts have no times, so each word counts as one unit."""
-    offers = [
-        finder.candidates([Word(word, at, at + 1) for at, word in enumerate(each.words)]) for each in videos
-    ]
-
-    def times(spans: Sequence[tuple[int, int]]) -> list[tuple[float, float]]:
-        return [(first, last + 1) for first, last in spans]
-
-    truth = [times(video.spans) for video in videos]
-    return {
-        each: boundary_f1([times(choose(*offer, each)) for offer in offers], truth) for each in THRESHOLDS
-    }
+    found = [finder.steps([Word(word, at, at + 1) for at, word in enumerate(each.words)]) for each in videos]
+    return boundary_f1(
+        [[(step[0].start, step[-1].end) for step in steps] for steps in found],
+        [[(first, last + 1) for first, last in video.spans] for video in videos],
+    )

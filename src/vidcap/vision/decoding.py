@@ -84,7 +84,16 @@ class _Process:
     def __init__(self, request: Request) -> None:
         self.shape = (request.crop.height, request.crop.width, 3)
         # Not multiprocessing: it would run a Snakemake job's script again, or fork a process with threads.
-        command = [sys.executable, "-P", "-m", __name__, json.dumps(asdict(request))]
+        # In a conda environment, only this process knows where the package is.
+        start = f"import sys; sys.path.append(sys.argv[1]); from {__name__} import _serve; _serve()"
+        command = [
+            sys.executable,
+            "-P",
+            "-c",
+            start,
+            str(Path(__file__).parents[2]),
+            json.dumps(asdict(request)),
+        ]
         self.child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.ended = self.stuck = False
         self.deadline = np.inf
@@ -134,9 +143,10 @@ class _Process:
             time.sleep(SECONDS_BETWEEN_SIGNS)
 
 
-def _serve(request: Mapping[str, Any]) -> None:
+def _serve() -> None:
     from vidcap.vision.reading import read
 
+    request = json.loads(sys.argv[2])
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     if hasattr(signal, "SIGPIPE"):
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
@@ -167,7 +177,3 @@ def _serve(request: Mapping[str, Any]) -> None:
             say("done")
         except Exception as error:  # Whatever one file provokes in a decoder, the others go on.
             say("failed", str(error) if isinstance(error, Unreadable | OSError) else repr(error))
-
-
-if __name__ == "__main__":
-    _serve(json.loads(sys.argv[1]))
