@@ -120,16 +120,17 @@ captioners:
     model: google/flan-t5-base  # A Flan-T5 or T5 v1.1 on the Hugging Face hub, or a folder that holds one.
     revision: 7bcac572ce56db69c1ea7c8af255c5d7c9672fc2  # Its commit. Set it to null with another model.
     rank: 32  # Of the adapters.
+    members: 3  # Adapters that are trained apart, each for `steps`, and then averaged into one.
     context: true  # Let each step see what is said in the video's other steps.
     rate: 0.0015  # The highest. It then falls evenly to zero.
     batch_size: 2  # Videos.
     steps: 1200
-    most_epochs: 6  # A small data set gets fewer steps.
+    most_epochs: 3  # A small data set gets fewer steps, or the adapters would memorise it.
     evaluate_every: 150  # Steps between checkpoints. The one with the least development loss is kept.
     dev_limit: 16  # A checkpoint is scored on at most this many development videos.
     speech_tokens: 100  # A step's speech is cut after so many.
-    samples: 24  # Captions drawn for a step, of which the most agreed is kept. 1 is greedy.
-    temperature: 0.7  # Of the draws.
+    samples: 48  # Captions drawn for a step, of which the most agreed is kept. 1 is greedy.
+    temperature: 0.8  # Of the draws.
   lstm:
     source: vidcap.models.lstm:Lstm
     inputs: [frames]

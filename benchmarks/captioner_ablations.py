@@ -1,8 +1,8 @@
-"""The ablation table of docs/model-card.md: flan-t5-small after a quarter of an epoch, on development videos.
+"""The ablation table of docs/model-card.md: flan-t5-small, on a fifth of the training videos.
 
     python benchmarks/captioner_ablations.py results/shipped/youcook2 WORK
 
-Fitted models are kept in WORK, so it resumes.
+It scores the development videos. Checkpoints are kept in WORK, so it resumes.
 """
 
 import sys
@@ -13,41 +13,45 @@ from vidcap.evaluation.scorer import score_corpora
 from vidcap.evaluation.significance import difference_intervals
 from vidcap.models.base import Job
 from vidcap.models.pretrained.captioner import Pretrained
-from vidcap.models.pretrained.consensus import consensus
+from vidcap.models.pretrained.consensus import Consensus
 from vidcap.progress import show_log
+from vidcap.segments import by_video
 from vidcap.training.fitting import load_splits
-from vidcap.training.store import load_state, save_model
 from vidcap.workflow.settings import load_yaml
 
-SMALL = {"model": "google/flan-t5-small", "revision": None, "rate": 0.003, "steps": 150}
+SMALL = {"model": "google/flan-t5-small", "revision": None, "rate": 0.003, "members": 1, "samples": 1}
+TWO_EPOCHS = {"steps": 240, "evaluate_every": 240}
 
 
 def small_captioner(**changes) -> Pretrained:
     shipped = load_yaml(Path(__file__).parents[1] / "config.yaml")["captioners"]["pretrained"]
     del shipped["source"]
-    return Pretrained(**shipped | SMALL | changes)
+    return Pretrained(**shipped | SMALL | TWO_EPOCHS | changes)
 
 
 def main(results: Path, work: Path) -> None:
     show_log()
     train, dev = load_splits(results / "segments.json", results / "folds/official.json", ("train", "dev"))
+    train = [step for steps in [*by_video(train).values()][::5] for step in steps]
 
-    def drawn(context: bool, samples: int, temperature: float) -> tuple[list[list[str]], dict]:
-        captioner = small_captioner(context=context, samples=samples, temperature=temperature)
-        folder = work / f"context={context}"
-        if not folder.exists():
-            save_model(folder, captioner.fit(train, dev, Job()))
-        state = load_state(folder)
-        return captioner.draw(state, [replace(each, captions=()) for each in dev]), state["rarity"]
+    def drawn(**changes) -> tuple[list[list[str]], dict]:
+        captioner = small_captioner(**changes)
+        checkpoint = work / f"context={captioner.context}+steps={captioner.steps}.safetensors"
+        state = captioner.fit(train, dev, Job(checkpoint=checkpoint))
+        return captioner.draw(state, [replace(each, captions=()) for each in dev]), state
 
-    rows = {"own speech, greedy": [each[0] for each in drawn(False, 1, 1)[0]]}
-    for temperature in (0.7, 0.5):
-        captions, rarity = drawn(True, 32, temperature)
-        rows.setdefault("all steps' speech, greedy", [each[0] for each in captions])
-        for count in (8, 16, 24, 32):
-            rows[f"consensus of {count} at {temperature}"] = [
-                consensus(each[:count], rarity) for each in captions
-            ]
+    greedy = {
+        "own speech": {"context": False},
+        "all steps' speech": {},
+        "four epochs": {"steps": 480, "evaluate_every": 480},
+    }
+    rows = {name: [each[0] for each in drawn(**changes)[0]] for name, changes in greedy.items()}
+    captions, state = drawn(members=3, samples=48)
+    rows["three adapters averaged"] = [each[0] for each in captions]
+    alone, voting = Consensus(state["rarity"]), Consensus(state["rarity"], state["captions"])
+    for count in (12, 24, 48):
+        rows[f"and the consensus of {count}"] = [alone(each[:count]) for each in captions]
+    rows["and training captions' votes"] = [*map(voting, captions)]
     report(rows, dev)
 
 

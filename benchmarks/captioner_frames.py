@@ -3,10 +3,11 @@
     python benchmarks/captioner_frames.py results/shipped/youcook2 DATA/youcook2/segment_frames.tar WORK
 
 It trains on the training videos that have frames, then captions the validation segments that have one, with
-their frames and without. Features are kept in WORK, so it resumes. `--features-so-far` extracts no more.
+their frames and without. Features are kept in WORK, so it resumes.
 """
 
 import argparse
+import io
 import tarfile
 from dataclasses import replace
 from pathlib import Path
@@ -22,6 +23,7 @@ from vidcap.files import whole
 from vidcap.models.base import Job
 from vidcap.progress import progress, show_log
 from vidcap.training.fitting import load_splits
+from vidcap.training.hardware import has_fast_bfloat16
 
 SIGLIP = "google/siglip-base-patch16-224"
 
@@ -29,27 +31,28 @@ SIGLIP = "google/siglip-base-patch16-224"
 def extract(archive: Path, names: list[str], folder: Path) -> None:
     from transformers import AutoImageProcessor, SiglipVisionModel
 
-    prepare, network = AutoImageProcessor.from_pretrained(SIGLIP), SiglipVisionModel.from_pretrained(SIGLIP)
+    precision = torch.bfloat16 if has_fast_bfloat16(torch.device("cpu")) else torch.float32
+    prepare = AutoImageProcessor.from_pretrained(SIGLIP)
+    network = SiglipVisionModel.from_pretrained(SIGLIP, dtype=precision)
     with tarfile.open(archive) as tar, torch.inference_mode():
         pictures = {Path(member.name).stem: member for member in tar if member.isfile()}
         wanted = [name for name in names if name in pictures and not (folder / f"{name}.npy").exists()]
         for name in progress(wanted, "SigLIP"):
-            picture = Image.open(tar.extractfile(pictures[name])).convert("RGB")
+            picture = Image.open(io.BytesIO(tar.extractfile(pictures[name]).read())).convert("RGB")
+            pixels = prepare(picture, return_tensors="pt").pixel_values.to(precision)
             with whole(folder / f"{name}.npy") as scratch:
-                np.save(scratch, network(**prepare(picture, return_tensors="pt")).pooler_output.numpy())
+                np.save(scratch, network(pixels).pooler_output.float().numpy())
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("results", "frames", "work"):
         parser.add_argument(name, type=Path)
-    parser.add_argument("--features-so-far", action="store_true")
     arguments = parser.parse_args()
     show_log()
     files = arguments.results / "segments.json", arguments.results / "folds/official.json"
     test, train, dev = load_splits(*files, ("test", "train", "dev"))
-    if not arguments.features_so_far:
-        extract(arguments.frames, [each.id for each in (*test, *train)], arguments.work)
+    extract(arguments.frames, [each.id for each in (*test, *train)], arguments.work)
     features = {file.stem: np.load(file) for file in arguments.work.glob("[!.]*.npy")}
 
     def with_frames(segments):
@@ -57,8 +60,8 @@ def main() -> None:
         return [replace(each, frames=features.get(each.id)) for each in segments if each.video in videos]
 
     train, test = with_frames(train), with_frames(test)
-    captioner = small_captioner(samples=1, dev_limit=2)
-    state = captioner.fit(train, dev, Job(checkpoint=arguments.work / "checkpoint"))
+    captioner = small_captioner(members=2, dev_limit=2)
+    state = captioner.fit(train, dev, Job(checkpoint=arguments.work / "checkpoint.safetensors"))
     corpora = [
         [pair for pair in zip(captioner.caption(state, each), test, strict=True) if pair[1].id in features]
         for each in (test, [replace(segment, frames=None) for segment in test])

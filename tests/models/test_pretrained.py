@@ -7,8 +7,9 @@ import torch
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from vidcap.models.base import Job
+from vidcap.models.pretrained.averaging import average
 from vidcap.models.pretrained.captioner import FILLER, Pretrained, runs_of_steps
-from vidcap.models.pretrained.consensus import consensus, is_flawed, rarities
+from vidcap.models.pretrained.consensus import Consensus, is_flawed, rarities
 from vidcap.models.pretrained.network import END, START, Network, Video
 from vidcap.models.pretrained.sampling import sample
 from vidcap.segments import Segment
@@ -88,10 +89,11 @@ def captioner(folder, **changes):
     settings = {
         "revision": None,
         "rank": 4,
+        "members": 1,
         "context": True,
         "rate": 0.01,
         "batch_size": 8,
-        "steps": 80,
+        "steps": 120,
         "most_epochs": 50,
     }
     decoding = {"speech_tokens": 20, "samples": 6, "temperature": 0.6}
@@ -102,8 +104,10 @@ def captioner(folder, **changes):
 
 @pytest.fixture(scope="module")
 def fitted(t5):
-    model = captioner(t5[2])
-    return model, model.fit(kitchen(64, 0), kitchen(4, 1), Job())
+    model, train = captioner(t5[2]), kitchen(64, 0)
+    train[:12] = [replace(each, speech="") for each in train[:12]]
+    train[-12:] = [replace(each, frames=None) for each in train[-12:]]
+    return model, model.fit(train, kitchen(4, 1), Job())
 
 
 def test_it_learns_from_its_own_speech_its_neighbours_and_its_frames(fitted):
@@ -144,15 +148,27 @@ def test_draws_follow_the_chances_that_training_sees(t5):
 def test_a_resumed_training_ends_the_same(t5, tmp_path, monkeypatch, threads, request):
     request.addfinalizer(lambda before=torch.get_num_threads(): torch.set_num_threads(before))  # noqa: B008
     torch.set_num_threads(threads)
-    model, data = captioner(t5[2], steps=6, evaluate_every=2), (kitchen(16, 0), kitchen(2, 1))
+    model, data = captioner(t5[2], members=2, steps=6, evaluate_every=2), (kitchen(16, 0), kitchen(2, 1))
     expected = model.fit(*data, Job())
-    step = trainer.train_step
+    step, stop = trainer.train_step, (1, 3)  # The second member's seed, and its step.
     monkeypatch.setattr(trainer, "SECONDS_BETWEEN_CHECKPOINTS", 0)
-    monkeypatch.setattr(trainer, "train_step", lambda *given: step(*given) if given[-1] < 3 else 1 / 0)
+    monkeypatch.setattr(trainer, "train_step", lambda *given: step(*given) if given[-2:] < stop else 1 / 0)
     with pytest.raises(ZeroDivisionError):
         model.fit(*data, Job(checkpoint=tmp_path / "checkpoint"))
-    monkeypatch.setattr(trainer, "train_step", lambda *given: step(*given) if given[-1] >= 2 else 1 / 0)
+    monkeypatch.setattr(trainer, "train_step", lambda *given: step(*given) if given[-2:] >= (1, 2) else 1 / 0)
     np.testing.assert_equal(model.fit(*data, Job(checkpoint=tmp_path / "checkpoint")), expected)
+
+
+def test_adapters_are_averaged_as_products_and_cut_to_their_rank():
+    def member(up, down, cue):
+        return {"q.up": np.array(up, float), "q.down": np.array(down, float), "cue": np.array([cue])}
+
+    # Opposite signs in both factors are the same adapter, though the factors' means are zero.
+    same = average([member([[1], [2]], [[3, 0]], 1), member([[-1], [-2]], [[-3, 0]], 2)])
+    np.testing.assert_allclose(same["q.up"] @ same["q.down"], [[3, 0], [6, 0]], atol=1e-12)
+    assert same["cue"] == [1.5]
+    apart = average([member([[1], [0]], [[2, 0]], 0), member([[0], [3]], [[0, 2]], 0)])
+    np.testing.assert_allclose(apart["q.up"] @ apart["q.down"], [[0, 0], [0, 3]], atol=1e-12)
 
 
 def test_bfloat16_gives_about_the_same_loss(t5, monkeypatch):
@@ -160,7 +176,7 @@ def test_bfloat16_gives_about_the_same_loss(t5, monkeypatch):
     losses = []
     for is_fast in (False, True):
         monkeypatch.setattr(
-            "vidcap.models.pretrained.captioner.has_fast_bfloat16", lambda _, answer=is_fast: answer
+            "vidcap.models.pretrained.network.has_fast_bfloat16", lambda _, answer=is_fast: answer
         )
         losses.append(model.fit(*data, Job())["curve"][0]["loss"])
     assert losses[0] != losses[1] == pytest.approx(losses[0], rel=0.03)
@@ -181,11 +197,18 @@ def test_filler_goes_and_negation_stays():
 def test_the_consensus_is_the_most_agreed_caption_that_has_no_flaw():
     rarity = rarities(["add the salt", "add the egg", "add the leek", "fry it"])
     assert rarity == {"add": 0.32, "add the": 0.32, "the": 0.32}
+    consensus = Consensus(rarity)
     assert (
-        consensus(["add the egg", "fry the leek", "fry the leek in oil", "chop the leek"], rarity)
-        == "fry the leek"
+        consensus(["add the egg", "fry the leek", "fry the leek in oil", "chop the leek"]) == "fry the leek"
     )
-    assert consensus(["add salt and salt"] * 3 + ["add salt"], rarity) == "add salt"
+    assert consensus(["add salt and salt"] * 3 + ["add salt"]) == "add salt"
+
+
+def test_like_training_captions_settle_a_tie_but_are_never_the_answer():
+    drawn, unlike = ["cut a leek", "chop a leek"], ["boil rice"] * 30
+    assert Consensus({}, [*unlike, "now chop a leek"])(drawn) == "chop a leek"
+    assert Consensus({}, [*unlike, "now cut a leek"])(drawn[::-1]) == "cut a leek"
+    assert Consensus({}, unlike)(["", ""]) == ""
 
 
 @pytest.mark.parametrize(

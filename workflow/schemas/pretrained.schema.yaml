@@ -3,6 +3,7 @@ properties:
   model: {type: string}
   revision: {type: [string, "null"]}
   rank: {type: integer, minimum: 1}
+  members: {type: integer, minimum: 1}
   context: {type: boolean}
   rate: {type: number, exclusiveMinimum: 0}
   batch_size: {type: integer, minimum: 1}

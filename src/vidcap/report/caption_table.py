@@ -190,9 +190,8 @@ def _method(results: Mapping[str, ByFold], average: str) -> Iterator[str]:
 
 
 def _paired_difference(results: Mapping[str, ByFold], average: str) -> str:
-    (first, ours), (second, theirs) = (
-        (name, *folds.values()) for name, folds in reversed([*results.items()])
-    )
+    second, first = results
+    (ours,), (theirs,) = results[first].values(), results[second].values()
     ranges = difference_intervals(ours, theirs, average)
     gains = (
         f"{METRICS[metric]} [{low:.2f}, {high:.2f}]"

@@ -122,7 +122,8 @@ def _fit(
         state.pop("dev_rouge_l") if "dev_rouge_l" in state else rouge_l(_caption(captioner, state, dev), dev)
     )
     save_model(model, state, captioner=description, dev_rouge_l=score)
-    checkpoint.unlink(missing_ok=True)
+    for file in checkpoint.parent.glob(f"{checkpoint.stem}*"):  # A captioner may keep several beside it.
+        file.unlink()
     log.info("development ROUGE-L %.2f", score)
 
 

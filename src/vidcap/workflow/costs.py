@@ -27,7 +27,7 @@ def operations(description: Mapping[str, Any]) -> float:
     elif source.startswith("vidcap.models.lstm"):
         example = 6 * SENTENCE_WORDS * settings["width"] * (12 * settings["width"] + SENTENCE_VOCABULARY)
     elif source.startswith(PRETRAINED):
-        example = VIDEO_OPERATIONS
+        example = VIDEO_OPERATIONS * settings["members"]
     else:
         return 0
     return float(example * settings["batch_size"] * settings["steps"])

@@ -1,10 +1,12 @@
 """The captioner that vidcap ships: what it reads, how it is fitted, and how it captions."""
 
 import itertools
+import logging
 import math
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 import safetensors.torch
@@ -13,7 +15,8 @@ from tokenizers import Tokenizer
 
 from vidcap.hub import model_file
 from vidcap.models.base import Captioner, Job, State
-from vidcap.models.pretrained.consensus import LINKS, consensus, rarities
+from vidcap.models.pretrained.averaging import average
+from vidcap.models.pretrained.consensus import LINKS, Consensus, rarities
 from vidcap.models.pretrained.network import END, Network, Video
 from vidcap.models.pretrained.optimiser import AdapterOptimiser
 from vidcap.models.pretrained.published import TOKENIZER, WEIGHTS
@@ -23,9 +26,9 @@ from vidcap.progress import progress
 from vidcap.segments import Segment, by_video
 from vidcap.speech.normal import plain_words
 from vidcap.text import words
-from vidcap.training.hardware import has_fast_bfloat16
+from vidcap.training.hardware import best_device
 from vidcap.training.selection import rouge_l
-from vidcap.training.trainer import WEIGHT, Schedule, new_network, stored_network, train
+from vidcap.training.trainer import Schedule, new_network, stored_network, train
 
 MOST_STEPS = 16  # Read together. No video of YouCook2 has more, and attention's cost is quadratic.
 EDGE = 3  # The first and last so many steps of a video each have a cue of their own.
@@ -38,6 +41,23 @@ FILLER = re.compile(
     r"|basically|ok|okay|alright|yeah|oh|guys|am|are|will)(?![\w'-])"
 )
 
+log = logging.getLogger(__name__)
+
+
+class Example(NamedTuple):
+    video: Video
+    captions: list[list[list[int]]]  # The tokens of each caption of each step.
+
+    def targets(self, turn: int = 0) -> list[list[int]]:
+        return [each[turn % len(each)] for each in self.captions]
+
+
+class Loaded(NamedTuple):
+    state: State
+    network: Network
+    tokenizer: Tokenizer
+    consensus: Consensus
+
 
 @dataclass(frozen=True, kw_only=True)
 class Pretrained(Captioner):
@@ -46,6 +66,7 @@ class Pretrained(Captioner):
     model: str
     revision: str | None
     rank: int
+    members: int
     context: bool
     rate: float
     batch_size: int
@@ -56,7 +77,7 @@ class Pretrained(Captioner):
     speech_tokens: int
     samples: int
     temperature: float
-    _loaded: list[tuple[State, Network, Tokenizer]] = field(default_factory=list, init=False, repr=False)
+    _loaded: list[Loaded] = field(default_factory=list, init=False, repr=False)
 
     def fit(self, train_set: Sequence[Segment], dev: Sequence[Segment], job: Job) -> State:
         tokenizer = self._tokenizer()
@@ -64,61 +85,34 @@ class Pretrained(Captioner):
         state = {
             "known": sorted({token for text in captions for token in _encode(tokenizer, words(text))}),
             "rarity": rarities(captions),
+            "captions": sorted(" ".join(words(text)) for text in captions),
             "trade": learn_trade(train_set, tokenizer),
             **_frame_statistics(train_set),
         }
-        network = new_network(lambda: self._network(state), job.seed)
-        device = network.known.device
         groups, dev_groups = [*runs_of_steps(train_set)], [*runs_of_steps(dev)][: self.dev_limit]
-        videos, dev_videos = (
-            [self._video(tokenizer, state, steps, device) for steps in each] for each in (groups, dev_groups)
+        examples, dev_examples = (
+            [self._example(tokenizer, state, steps) for steps in each] for each in (groups, dev_groups)
         )
-
-        def targets(steps: Sequence[Segment], turn: int = 0) -> list[list[int]]:
-            return [_encode(tokenizer, words(each.captions[turn % len(each.captions)])) for each in steps]
-
-        # A fixed divisor, so that the tokens of a short video count no more than those of a long one.
-        usual_tokens = (
-            self.batch_size * sum(len(each) for steps in groups for each in targets(steps)) / len(groups)
-        )
-
-        def loss(numbers: np.ndarray, generator: np.random.Generator) -> torch.Tensor:
-            wanted = [targets(groups[number], int(generator.integers(2**30))) for number in numbers]
-            with torch.autocast(device.type, torch.bfloat16, enabled=has_fast_bfloat16(device)):
-                return network.loss([videos[number] for number in numbers], wanted) / usual_tokens
-
-        def dev_likelihood() -> float:
-            wanted = [*map(targets, dev_groups)]
-            total = sum(
-                float(network.loss([video], [each])) for video, each in zip(dev_videos, wanted, strict=True)
-            )
-            return -total / sum(len(tokens) for each in wanted for tokens in each)
-
-        length = min(self.steps, math.ceil(self.most_epochs * len(groups) / self.batch_size))
-        optimiser = AdapterOptimiser(dict(network.named_parameters()), self.rate, length)
-        schedule = Schedule(length, self.batch_size, self.evaluate_every)
-        state |= train(network, optimiser, loss, len(groups), dev_likelihood, schedule, job)
-        state |= {key: value.astype(np.float16) for key, value in state.items() if key.startswith(WEIGHT)}
+        members = [self._train(state, examples, dev_examples, job, number) for number in range(self.members)]
+        curves = [member.pop("curve") for member in members]
+        state |= {key: value.astype(np.float16) for key, value in average(members).items()}
+        network = self._fitted(state)
         greedy = [
             tokenizer.decode(each[0])
-            for video in dev_videos
+            for video, _ in dev_examples
             for each in sample(network, video, network.known, 1, 1)
         ]
-        return {**state, "dev_rouge_l": rouge_l(greedy, [*itertools.chain(*dev_groups)])}
+        return {**state, "curve": curves[0], "dev_rouge_l": rouge_l(greedy, [*itertools.chain(*dev_groups)])}
 
     def caption(self, state: State, segments: Sequence[Segment]) -> list[str]:
-        return [consensus(drawn, state["rarity"]) for drawn in self.draw(state, segments)]
+        return [*map(self._load(state).consensus, self.draw(state, segments))]
 
     def draw(self, state: State, segments: Sequence[Segment]) -> list[list[str]]:
         """Each segment's sampled captions, of which the first is usually the greedy one."""
-        if not self._loaded or self._loaded[0][0] is not state:
-            network = stored_network(lambda: self._network(state), state)
-            network.merge()
-            self._loaded[:] = [(state, network, self._tokenizer())]
-        _, network, tokenizer = self._loaded[0]
+        _, network, tokenizer, _ = self._load(state)
         drawn: dict[str, list[str]] = {}
         for steps in progress([*runs_of_steps(segments)], "Captioning"):
-            video = self._video(tokenizer, state, steps, network.known.device)
+            video = self._video(tokenizer, state, steps)
             if all(len(tokens) == 1 for tokens in video.speech) and not video.cues[:, PLACE_CUES:].any():
                 drawn |= {segment.id: [""] for segment in steps}  # Anything more would be invented.
                 continue
@@ -130,6 +124,41 @@ class Pretrained(Captioner):
                 drawn[segment.id] = [" ".join(text.split()) for text in tokenizer.decode_batch(each)]
         return [drawn[segment.id] for segment in segments]
 
+    def _train(
+        self, state: State, examples: Sequence[Example], dev: Sequence[Example], job: Job, member: int
+    ) -> State:
+        checkpoint = job.checkpoint and job.checkpoint.with_stem(f"{job.checkpoint.stem}-{member}")
+        job = replace(job, seed=job.seed + member, checkpoint=checkpoint)
+        network = new_network(lambda: self._network(state), job.seed)
+        network.prepare(merge=False)
+        # A fixed divisor, so that the tokens of a short video count no more than those of a long one.
+        usual_tokens = self.batch_size * _tokens(examples) / len(examples)
+
+        def loss(numbers: np.ndarray, generator: np.random.Generator) -> torch.Tensor:
+            chosen = [examples[number] for number in numbers]
+            wanted = [each.targets(int(generator.integers(2**30))) for each in chosen]
+            return network.loss([each.video for each in chosen], wanted) / usual_tokens
+
+        def dev_likelihood() -> float:
+            return -sum(float(network.loss([each.video], [each.targets()])) for each in dev) / _tokens(dev)
+
+        length = min(self.steps, math.ceil(self.most_epochs * len(examples) / self.batch_size))
+        optimiser = AdapterOptimiser(dict(network.named_parameters()), self.rate, length)
+        schedule = Schedule(length, self.batch_size, self.evaluate_every)
+        log.info("adapter %d of %d", member + 1, self.members)
+        return train(network, optimiser, loss, len(examples), dev_likelihood, schedule, job)
+
+    def _load(self, state: State) -> Loaded:
+        if not self._loaded or self._loaded[0].state is not state:
+            consensus = Consensus(state["rarity"], state["captions"])
+            self._loaded[:] = [Loaded(state, self._fitted(state), self._tokenizer(), consensus)]
+        return self._loaded[0]
+
+    def _fitted(self, state: State) -> Network:
+        network = stored_network(lambda: self._network(state), state)
+        network.prepare(merge=True)
+        return network
+
     def _tokenizer(self) -> Tokenizer:
         return Tokenizer.from_file(str(model_file(self.model, TOKENIZER, self.revision)))
 
@@ -138,16 +167,18 @@ class Pretrained(Captioner):
         cues = PLACE_CUES + len(state.get("frame_mean", ()))
         return Network(weights, self.rank, cues, state["known"], self.context)
 
-    def _video(
-        self, tokenizer: Tokenizer, state: State, steps: Sequence[Segment], device: torch.device
-    ) -> Video:
+    def _example(self, tokenizer: Tokenizer, state: State, steps: Sequence[Segment]) -> Example:
+        captions = [[_encode(tokenizer, words(text)) for text in each.captions] for each in steps]
+        return Example(self._video(tokenizer, state, steps), captions)
+
+    def _video(self, tokenizer: Tokenizer, state: State, steps: Sequence[Segment]) -> Video:
         said = [FILLER.sub("", " ".join(plain_words(each.speech))) for each in steps]
         speech = [_encode(tokenizer, text.split(), self.speech_tokens) for text in said]
         cues = [
             [*_place_cues(number, len(steps), len(speech[number])), *_frame_cues(state, segment)]
             for number, segment in enumerate(steps)
         ]
-        return Video(speech, torch.tensor(cues, dtype=torch.float32, device=device))
+        return Video(speech, torch.tensor(cues, dtype=torch.float32, device=best_device()))
 
 
 def runs_of_steps(segments: Sequence[Segment]) -> Iterator[list[Segment]]:
@@ -156,6 +187,10 @@ def runs_of_steps(segments: Sequence[Segment]) -> Iterator[list[Segment]]:
         parts = math.ceil(len(steps) / MOST_STEPS)
         for part in range(parts):
             yield steps[part * len(steps) // parts : (part + 1) * len(steps) // parts]
+
+
+def _tokens(examples: Sequence[Example]) -> int:
+    return sum(len(tokens) for each in examples for tokens in each.targets())
 
 
 def _encode(tokenizer: Tokenizer, said: Sequence[str], limit: int | None = None) -> list[int]:

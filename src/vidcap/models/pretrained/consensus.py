@@ -1,15 +1,18 @@
 """Minimum-Bayes-risk decoding: of a step's drawn captions, the one that agrees best with the others."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
+
+import numpy as np
 
 from vidcap.evaluation.cider import SIGMA
 from vidcap.text import words
 
 COMMON = 3  # An n-gram in fewer training captions than this counts as being in one.
-ORDER_WEIGHTS = (1, 0.6, 0.3, 0.15)  # Of 1-grams to 4-grams. A few draws say little about the long ones.
+ORDER_WEIGHTS = (1, 0.8, 0.6, 0.4)  # Of 1-grams to 4-grams. A few draws say less about the long ones.
+NEIGHBOURS = 20  # Training captions that vote. Were they just like the draws, they would weigh as much.
 # Words that name no thing or action.
 LINKS = frozenset(
     "the a an and or then to of in on with into onto it them some for from over off out up down until at "  # noqa: SIM905
@@ -34,22 +37,52 @@ def rarities(captions: Iterable[str]) -> dict[str, float]:
     return {gram: round(1 - math.log(n) / most, 2) for gram, n in sorted(counts.items()) if n >= COMMON}
 
 
-def consensus(captions: Sequence[str], rarity: Mapping[str, float]) -> str:
-    """By its mean CIDEr with each draw as the reference. A flawed one wins only if all are."""
-    sentences = [text.split() for text in captions]
-    vectors = [_vector(said, rarity) for said in sentences]
-    expected: Counter[str] = Counter()
-    for vector in vectors:
-        expected.update(vector)
+class Consensus:
+    """The training captions that are most like the draws vote too, for the wording that people use."""
 
-    def merit(at: int) -> tuple[bool, float]:
-        fit = sum(math.exp(-((len(sentences[at]) - len(said)) ** 2) / (2 * SIGMA**2)) for said in sentences)
-        shared = sum(
-            weight * expected[gram] * ORDER_WEIGHTS[gram.count(" ")] for gram, weight in vectors[at].items()
-        )
-        return not is_flawed(sentences[at]), fit * shared
+    def __init__(self, rarity: Mapping[str, float], training_captions: Sequence[str] = ()) -> None:
+        self.rarity, self.training = rarity, [text.split() for text in training_captions]
+        uses = defaultdict(list)
+        for number, said in enumerate(self.training):
+            for word, weight in _unit(said, rarity).items():
+                uses[word].append((number, weight))
+        self.uses = {word: tuple(map(np.array, zip(*each, strict=True))) for word, each in uses.items()}
 
-    return captions[max(range(len(captions)), key=merit)]
+    def __call__(self, drawn: Sequence[str]) -> str:
+        """The draw with the best mean CIDEr against the voters. A flawed one wins only if all are."""
+        sentences = [text.split() for text in drawn]
+        vectors = [self._vector(said) for said in sentences]
+        expected: Counter[str] = Counter()
+        for vector in vectors:
+            expected.update(vector)
+        for said, likeness in self._neighbours(expected):
+            votes = likeness * len(drawn) / NEIGHBOURS
+            expected.update({gram: votes * weight for gram, weight in self._vector(said).items()})
+        lengths = np.array([*map(len, sentences)])
+        fits = np.exp(-((lengths - lengths[:, None]) ** 2) / (2 * SIGMA**2)).sum(1)
+
+        def merit(at: int) -> tuple[bool, float]:
+            shared = sum(
+                weight * expected[gram] * ORDER_WEIGHTS[gram.count(" ")]
+                for gram, weight in vectors[at].items()
+            )
+            return not is_flawed(sentences[at]), fits[at] * shared
+
+        return drawn[max(range(len(drawn)), key=merit)]
+
+    def _neighbours(self, expected: Mapping[str, float]) -> list[tuple[list[str], float]]:
+        """The nearest training captions by their single words, each with its cosine."""
+        wanted = {word: weight for word, weight in expected.items() if " " not in word}
+        norm, cosines = math.hypot(*wanted.values()) or 1, np.zeros(len(self.training))
+        for word in filter(self.uses.__contains__, wanted):
+            numbers, weights = self.uses[word]
+            cosines[numbers] += weights * wanted[word] / norm
+        return [(self.training[at], cosines[at]) for at in np.argsort(-cosines, stable=True)[:NEIGHBOURS]]
+
+    def _vector(self, said: Sequence[str]) -> dict[str, float]:
+        """Its n-grams' weights, of length 1 for each n."""
+        units = (_unit(_ngrams(said, order), self.rarity) for order in range(1, len(ORDER_WEIGHTS) + 1))
+        return {gram: weight for unit in units for gram, weight in unit.items()}
 
 
 def is_flawed(said: Sequence[str]) -> bool:
@@ -64,11 +97,8 @@ def is_flawed(said: Sequence[str]) -> bool:
     return len({*named}) < len(named) or any(before == word for before, word in pairwise(said))
 
 
-def _vector(said: Sequence[str], rarity: Mapping[str, float]) -> dict[str, float]:
-    """Its n-grams' weights, of length 1 for each n. An n-gram that is repeated counts once."""
-    vector: dict[str, float] = {}
-    for order in range(1, len(ORDER_WEIGHTS) + 1):
-        counts = Counter(_ngrams(said, order))
-        norm = math.hypot(*(count * rarity.get(gram, 1.0) for gram, count in counts.items())) or 1
-        vector |= {gram: rarity.get(gram, 1.0) / norm for gram in counts}
-    return vector
+def _unit(grams: Sequence[str], rarity: Mapping[str, float]) -> dict[str, float]:
+    """An n-gram that is repeated adds to the length, but counts once."""
+    counts = Counter(grams)
+    norm = math.hypot(*(count * rarity.get(gram, 1.0) for gram, count in counts.items())) or 1
+    return {gram: rarity.get(gram, 1.0) / norm for gram in counts}

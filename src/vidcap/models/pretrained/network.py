@@ -23,6 +23,7 @@ from vidcap.models.pretrained.t5 import (
     Weights,
     within,
 )
+from vidcap.training.hardware import has_fast_bfloat16
 
 START, END = 0, 1  # T5's tokens.
 REACH = 2  # Steps further away than this count as this far.
@@ -60,7 +61,7 @@ class Network(nn.Module):
         """`known` are the tokens of the training captions."""
         super().__init__()
         depth = sum(name.endswith("EncDecAttention.q.weight") for name in weights)
-        self.context = context
+        self.context, self.is_halved = context, False
         self.register_buffer("embedding", weights["shared.weight"], persistent=False)
         self.register_buffer("head", weights["lm_head.weight"], persistent=False)
         self.register_buffer("known", torch.tensor(known), persistent=False)
@@ -80,10 +81,15 @@ class Network(nn.Module):
         self.cue = nn.Parameter(torch.zeros(cues, width))
         self.copy = nn.Parameter(torch.zeros(width, 2))  # Favours what this step says, and what others say.
 
-    def merge(self) -> None:
+    def prepare(self, merge: bool) -> None:
+        """Once it is on its device. After merging, the adapters cost nothing and learn no more."""
+        self.is_halved = has_fast_bfloat16(self.known.device)
         for module in self.modules():
             if isinstance(module, Linear):
-                module.merge()
+                if merge:
+                    module.merge()
+                if self.is_halved:  # Autocast alone would convert each frozen matrix at every use.
+                    module.weight = module.weight.bfloat16()
 
     def loss(self, videos: Sequence[Video], captions: Sequence[Sequence[list[int]]]) -> Tensor:
         """The sum over the tokens of each step's caption."""
@@ -107,13 +113,14 @@ class Network(nn.Module):
 
     def remember(self, videos: Sequence[Video]) -> list[Tensor]:
         """Each decoder layer's keys and values for the videos' speech."""
-        x = torch.cat([self._read(video) for video in videos])
         by_place = [self.encoder_bias(len(video.step)) for video in videos]
-        for layer, heed in zip(self.upper, self.encoder_heed, strict=True):
-            by_step = [self._heeded(heed, video, video.step) for video in videos]
-            x = layer(x, within([*map(torch.add, by_place, by_step)]))
-        x = self.encoder_norm(x)
-        return [layer.get_submodule("cross.remember")(x) for layer in self.decoder]
+        with self._precision():
+            x = torch.cat([self._read(video) for video in videos])
+            for layer, heed in zip(self.upper, self.encoder_heed, strict=True):
+                by_step = [self._heeded(heed, video, video.step) for video in videos]
+                x = layer(x, within([*map(torch.add, by_place, by_step)]))
+            x = self.encoder_norm(x)
+            return [layer.get_submodule("cross.remember")(x) for layer in self.decoder]
 
     def embed(self, video: Video, tokens: Tensor, step: Tensor) -> Tensor:
         return self.embedding[tokens].float() + self.embedding_size * (video.cues @ self.cue)[step]
@@ -129,7 +136,8 @@ class Network(nn.Module):
         """`steps` gives, for each video, the step that each of its rows of `x` describes."""
         for layer, attend, memory, heed in zip(self.decoder, own, remembered, self.decoder_heed, strict=True):
             across = within([self._heeded(heed, *each) for each in zip(videos, steps, strict=True)])
-            x = layer(x, attend, memory, across)
+            with self._precision():
+                x = layer(x, attend, memory, across)
         return self.decoder_norm(x)
 
     def logits(self, x: Tensor, video: Video, step: Tensor, allowed: Tensor, head: Tensor) -> Tensor:
@@ -139,6 +147,9 @@ class Network(nn.Module):
         elsewhere = (said.amax(0) - said) * self.context
         gates = x @ self.copy
         return functional.linear(x, head) + gates[:, :1] * said[step] + gates[:, 1:] * elsewhere[step]
+
+    def _precision(self) -> torch.autocast:
+        return torch.autocast(self.known.device.type, torch.bfloat16, enabled=self.is_halved)
 
     @torch.no_grad()
     def _read(self, video: Video) -> Tensor:

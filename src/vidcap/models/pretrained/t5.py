@@ -64,7 +64,6 @@ class Linear(nn.Module):
 
     @torch.no_grad()
     def merge(self) -> None:
-        """Fold the adapter in, after which it costs nothing and learns no more."""
         if self.rank:
             self.weight.addmm_(self.up * self.scale, self.down)
             self.rank = 0
