@@ -17,7 +17,7 @@ STEPS = [
 
 def test_each_format_keeps_text_as_text():
     assert as_list(STEPS).splitlines()[1:] == [
-        "2. 1:01-1:05        (nothing is said)",
+        "2. 1:01-1:05        (no step is heard)",
         "3. 1:00:01-1:00:10  wait 1:30",
     ]
     assert as_vtt(STEPS) == (

@@ -39,6 +39,10 @@ def test_other_trades_get_only_words_that_were_said(captioner, narrated, name, t
     assert {*things} <= written <= LINKS | {*said, *(word.removesuffix("s") for word in said)}
 
 
+def test_a_stray_word_gives_no_nonsense(captioner):
+    assert {*captioner.describe(["Ask.", "", "", ""])[1:]} <= {"", "ask"}
+
+
 def test_describe_ignores_case_and_punctuation_and_invents_no_recipe(captioner):
     plain = captioner.describe(
         ["okay so now i'm going to chop up two onions", "", "and then fry them in butter"]

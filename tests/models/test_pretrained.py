@@ -12,6 +12,7 @@ from vidcap.models.pretrained.captioner import FILLER, Pretrained, runs_of_steps
 from vidcap.models.pretrained.consensus import Consensus, is_flawed, rarities
 from vidcap.models.pretrained.network import END, START, Network, Video
 from vidcap.models.pretrained.sampling import sample
+from vidcap.models.pretrained.trade import faithful
 from vidcap.segments import Segment
 from vidcap.training import trainer
 
@@ -202,6 +203,21 @@ def test_the_consensus_is_the_most_agreed_caption_that_has_no_flaw():
         consensus(["add the egg", "fry the leek", "fry the leek in oil", "chop the leek"]) == "fry the leek"
     )
     assert consensus(["add salt and salt"] * 3 + ["add salt"]) == "add salt"
+
+
+def test_another_trade_s_captions_name_only_what_is_said():
+    steps = [Segment("0", "v", speech="Sand the edges."), Segment("1", "v", speech="Now a hole")]
+    drawn = [
+        "sand the edge",
+        "sand the holes",
+        "sandy edges",
+        "a to the",
+        "into it",
+        "sand the",
+        "sand the pan",
+    ]
+    assert faithful(drawn, steps) == drawn[:2]
+    assert faithful(drawn[2:], steps) == [""]
 
 
 def test_like_training_captions_settle_a_tie_but_are_never_the_answer():

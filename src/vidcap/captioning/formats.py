@@ -16,7 +16,7 @@ def as_list(steps: Sequence[Step]) -> str:
     spans = [f"{clock(step['start'])}-{clock(step['end'])}" for step in steps]
     number_width, span_width = len(str(len(steps))), max(map(len, spans))
     return "".join(
-        f"{number:{number_width}}. {span:{span_width}}  {_line(step) or '(nothing is said)'}\n"
+        f"{number:{number_width}}. {span:{span_width}}  {_line(step) or '(no step is heard)'}\n"
         for number, (span, step) in enumerate(zip(spans, steps, strict=True), 1)
     )
 

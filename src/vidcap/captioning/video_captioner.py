@@ -93,24 +93,20 @@ class VideoCaptioner:
         is_english_only = spans is None or self.folder.parent == SHIPPED
         if is_english_only and self._finder.known_share([word.word for word in words]) < ENGLISH_SHARE:
             raise NoSteps(f"{source} does not seem to be in English, the only language that vidcap knows.")
-        if spans is None:
-            if words[-1].start > length:
-                log.warning(
-                    "%s runs on past the video's end, at %s. Is it this video's?", source, clock(length)
-                )
-                length = words[-1].end
-            timed = _timed(self._finder.steps(words), length)
-            if not timed:
-                raise NoSteps(
-                    f"No step was found in the speech of {source}. To give your own times, use --segments."
-                )
-        else:
+        if spans is not None:
             timed = [(start, end, said_between(words, start, end)) for start, end in spans]
             if not any(said for _, _, said in timed):
                 raise NoSteps(
                     f"Nothing is said in {source} at the given times. Check that they are in seconds."
                 )
-        return self._steps(timed, video)
+            return self._steps(timed, video)
+        if words[-1].start > length:
+            log.warning("%s runs on past the video's end, at %s. Is it this video's?", source, clock(length))
+            length = words[-1].end
+        timed = _timed(self._finder.steps(words), length)
+        if timed and (steps := [step for step in self._steps(timed, video) if step["text"]]):
+            return steps
+        raise NoSteps(f"No step was found in the speech of {source}. To give your own times, use --segments.")
 
     def _steps(self, timed: Sequence[tuple[float, float, str]], video: Path | None) -> list[Step]:
         segments = [

@@ -21,7 +21,7 @@ from vidcap.models.pretrained.network import END, Network, Video
 from vidcap.models.pretrained.optimiser import AdapterOptimiser
 from vidcap.models.pretrained.published import TOKENIZER, WEIGHTS
 from vidcap.models.pretrained.sampling import sample
-from vidcap.models.pretrained.trade import is_other_trade, learn_trade
+from vidcap.models.pretrained.trade import faithful, is_other_trade, learn_trade
 from vidcap.progress import progress
 from vidcap.segments import Segment, by_video
 from vidcap.speech.normal import plain_words
@@ -116,12 +116,13 @@ class Pretrained(Captioner):
             if all(len(tokens) == 1 for tokens in video.speech) and not video.cues[:, PLACE_CUES:].any():
                 drawn |= {segment.id: [""] for segment in steps}  # Anything more would be invented.
                 continue
-            unsaid = network.known
-            if is_other_trade(steps, state["trade"]):
+            is_other, unsaid = is_other_trade(steps, state["trade"]), network.known
+            if is_other:
                 unsaid = unsaid.new_tensor(_encode(tokenizer, sorted(LINKS)))
             captions = sample(network, video, unsaid, self.samples, self.temperature)
             for segment, each in zip(steps, captions, strict=True):
-                drawn[segment.id] = [" ".join(text.split()) for text in tokenizer.decode_batch(each)]
+                texts = [" ".join(text.split()) for text in tokenizer.decode_batch(each)]
+                drawn[segment.id] = faithful(texts, steps) if is_other else texts
         return [drawn[segment.id] for segment in segments]
 
     def _train(

@@ -10,6 +10,7 @@ from typing import Any
 
 from tokenizers import Tokenizer
 
+from vidcap.models.pretrained.consensus import LINKS, is_flawed
 from vidcap.segments import Segment, by_video
 from vidcap.speech.normal import plain_words
 from vidcap.text import words
@@ -31,6 +32,17 @@ def learn_trade(segments: Sequence[Segment], tokenizer: Tokenizer) -> dict[str, 
 def is_other_trade(steps: Sequence[Segment], trade: dict[str, Any]) -> bool:
     share = _share(steps, trade["words"])
     return share is not None and share < trade["least_share"]
+
+
+def faithful(drawn: Sequence[str], steps: Sequence[Segment]) -> list[str]:
+    """Those that name something, all of it said; or else the empty one. Said tokens can spell other words."""
+    said = {word.removesuffix("s") for step in steps for word in plain_words(step.speech)}
+
+    def is_faithful(caption: list[str]) -> bool:
+        named = {word.removesuffix("s") for word in caption if word not in LINKS}
+        return bool(named) and named <= said and not is_flawed(caption)
+
+    return [text for text in drawn if is_faithful(text.split())] or [""]
 
 
 def _share(steps: Sequence[Segment], own: Iterable[str]) -> float | None:
