@@ -84,7 +84,7 @@ def measure(label: str, command: list, *fresh: Path) -> str:
     process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
     output, (_, status, usage) = process.stdout.read(), os.wait4(process.pid, 0)
     assert status == 0
-    print(f"{label}: {time.perf_counter() - began:.1f} s, {usage.ru_maxrss / 1e6:.2f} GB", flush=True)
+    print(f"{label}: {time.perf_counter() - began:.1f} s, {usage.ru_maxrss * 1024 / 1e9:.2f} GB", flush=True)
     return output
 
 

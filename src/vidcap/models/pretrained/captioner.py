@@ -9,7 +9,6 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
-import safetensors.torch
 import torch
 from tokenizers import Tokenizer
 
@@ -21,6 +20,7 @@ from vidcap.models.pretrained.network import END, Network, Video
 from vidcap.models.pretrained.optimiser import AdapterOptimiser
 from vidcap.models.pretrained.published import TOKENIZER, WEIGHTS
 from vidcap.models.pretrained.sampling import sample
+from vidcap.models.pretrained.t5 import WeightsFile
 from vidcap.models.pretrained.trade import faithful, is_other_trade, learn_trade
 from vidcap.progress import progress
 from vidcap.segments import Segment, by_video
@@ -164,7 +164,7 @@ class Pretrained(Captioner):
         return Tokenizer.from_file(str(model_file(self.model, TOKENIZER, self.revision)))
 
     def _network(self, state: State) -> Network:
-        weights = safetensors.torch.load_file(model_file(self.model, WEIGHTS, self.revision))
+        weights = WeightsFile(model_file(self.model, WEIGHTS, self.revision))
         cues = PLACE_CUES + len(state.get("frame_mean", ()))
         return Network(weights, self.rank, cues, state["known"], self.context)
 
