@@ -11,7 +11,7 @@ from vidcap.workflow.rows import PRETRAINED, Model
 SPEECH_WORDS, CAPTION_WORDS, VOCABULARY = 33, 10, 900
 SENTENCE_WORDS, SENTENCE_VOCABULARY = 8, 10_000
 VIDEO_OPERATIONS = 1e11  # To train flan-t5-base on one of YouCook2's videos.
-SLOW_CORE = 15e9  # Operations a second to plan for: half of those measured in docs/performance.md.
+SLOW_CORE = 15e9  # Operations a second to plan for: about half of what a Zen 3 core trains at.
 LEAST_MINUTES = 20
 LONGEST_MINUTES = 24 * 60  # Most clusters allow a day. A training that needs more resumes when retried.
 
