@@ -13,7 +13,7 @@ from vidcap.files import sha256_of
 from vidcap.manifest import Video, save_manifest
 from vidcap.segments import Segment, save_segments
 from vidcap.vision.released import FILE, import_release, read_counts
-from vidcap.vision.segment_frames import Frames, attach_frames, frame_coverage, load_frames, save_frames
+from vidcap.vision.segment_frames import Frames, about_frames, attach_frames, load_frames, save_frames
 from vidcap.vision.stages import extract_shard, join_shards
 
 
@@ -68,9 +68,9 @@ def test_only_new_videos_are_extracted(numbered, resnet34_folder, tmp_path, capl
     assert add("first", 11) == "1 extracted, 0 reused, 1 unreadable"
     assert add("second", 21) == "1 extracted, 1 reused, 1 unreadable"
     join_shards([shard], frames, "resnet34", {"every": 10})
-    failed, description = frame_coverage(frames)
-    assert failed == {"bad": "the file is empty", "gone": "private"}
-    assert description.startswith("resnet34, one frame in 10")
+    about = about_frames(frames)
+    assert about["failed"] == {"bad": "the file is empty", "gone": "private"}
+    assert about["description"].startswith("resnet34, one frame in 10")
     found = load_frames(frames)
     assert {name: each.times.tolist() for name, each in found.items()} == {
         "first": [0, 0.4],
@@ -126,7 +126,7 @@ def test_released_rows_are_a_whole_number_of_frames_apart(tmp_path):
     import_release(tmp_path / "feat_csv", tmp_path / "splits", tmp_path / "all.json", tmp_path / "frames.h5")
     (segment,) = attach_frames([Segment("s", "-whole", (), 89.9, 200)], tmp_path / "frames.h5")
     assert segment.frames[:, 0].tolist() == [*range(900, 1000, 3)]
-    assert sorted(frame_coverage(tmp_path / "frames.h5")[0]) == ["absent", "cut"]
+    assert sorted(about_frames(tmp_path / "frames.h5")["failed"]) == ["absent", "cut"]
 
 
 @pytest.mark.parametrize("line", ["-a,46.5,1377", "\ufeff-a;46,5;1377;\r", 'Title\n\n"-a"\t"46.5"\t"1377.0"'])

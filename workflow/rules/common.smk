@@ -19,7 +19,7 @@ RESULTS = plan.results
 LOGS = f"{RESULTS}/logs"
 ENVIRONMENT = "../../envs/vidcap.yaml"
 SCRIPT = timeless_copy(Path(workflow.basedir) / "workflow" / "scripts" / "stage.py")
-os.environ["VIDCAP_PACKAGE"] = vidcap.__file__
+os.environ.update(VIDCAP_PACKAGE=vidcap.__file__)  # For the script.
 
 if workflow.is_main_process:
     clear_after_killed_runs(Path(RESULTS))
