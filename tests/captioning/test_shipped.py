@@ -50,7 +50,8 @@ def test_describe_ignores_case_and_punctuation_and_invents_no_recipe(captioner):
     assert plain == captioner.describe(
         ["Okay, so now I’m going to chop up two onions.", "", "And then fry them in butter!"]
     )
-    assert "onion" in plain[0] and plain[1] and "butter" in plain[2]
+    assert "onion" in plain[0] and plain[1] and plain[2].startswith("fry the onions")
+    assert "butter" in captioner.describe(["first chop up two onions", "now fry them in butter"])[1]
     assert captioner.describe(["", " "]) == ["", ""]
     assert captioner.describe([]) == []
     with pytest.raises(VidcapError, match="takes a list"):

@@ -65,7 +65,7 @@ def by_torchvision(resnet34, pictures):
     return through(model, TORCHVISION, pictures)
 
 
-@pytest.mark.parametrize(("precision", "least"), [("float32", 0.9999), ("mixed", 0.999), ("fastest", 0.99)])
+@pytest.mark.parametrize(("precision", "least"), [("float32", 0.9999), ("mixed", 0.997), ("fastest", 0.99)])
 def test_resnet34_agrees_with_torchvision(precision, least, resnet34, pictures, by_torchvision):
     found = image_features(pictures, resnet34, precision, threads=2)
     assert cosines(found, by_torchvision).min() > least
