@@ -87,7 +87,9 @@ def test_only_new_videos_are_extracted(numbered, resnet34_folder, tmp_path, capl
 
     # Rounded features never stand in for exact ones.
     extract_shard(*arguments, {"precision": "float32"}, 1, tmp_path / "cache")
-    assert caplog.messages[-1].startswith("2 extracted" if "," in about["description"][10:] else "0 extracted")
+    assert caplog.messages[-1].startswith(
+        "2 extracted" if "," in about["description"][10:] else "0 extracted"
+    )
 
 
 def test_a_file_that_has_moved_does_not_shrink_the_data_set(resnet34_folder, tmp_path):
