@@ -152,6 +152,23 @@ captioners:
     samples: 48  # Captions drawn for a step, of which the most agreed is kept. 1 is greedy.
     temperature: 0.8  # Of the draws.
     keep_captions: false  # Store the training captions in the model, as readable text, to vote on the draws.
+  vision_language:  # SmolVLM2 with an adapter: see docs/picture.md.
+    source: vidcap.models.vision_language.captioner:VisionLanguage
+    needs: {gpu: true, hub: [{model: "{model}", revision: "{revision}"}]}
+    inputs: [video]
+    model: HuggingFaceTB/SmolVLM2-500M-Video-Instruct  # A SmolVLM2 on the Hugging Face hub, or a folder.
+    revision: 4cde9d208e19519c36917aa170fffc7e381aa0ad  # Its commit. Set it to null with another model.
+    prompt: Describe what is happening in one short sentence.
+    pictures: 1  # Evenly spaced over a segment.
+    rank: 8  # Of LoRA, on every linear layer of the language model.
+    rate: 0.0005  # AdamW's, at the end of its warm-up. It then falls linearly to 0.
+    batch_size: 1  # Segments.
+    captions_together: 8  # So many of a segment's captions are drawn at a time, and share its pictures.
+    steps: 1200  # 0 takes the model as it is.
+    evaluate_every: 200  # Steps between checkpoints. The one with the least development loss is kept.
+    dev_limit: 32  # A checkpoint is scored on at most this many development segments.
+    beam: 3  # Sentences kept while captioning. 1 is greedy.
+    precision: fastest  # int8 on x86 processors, and training in bfloat16 where that is fast. Or `float32`.
   lstm:
     source: vidcap.models.lstm:Lstm
     needs: {gpu: fit}
@@ -261,7 +278,7 @@ datasets:
       FGM: {captioner: factor_graph, pretrain: text, tables: [svo, captioning]}
       LSTM_flickr: {captioner: lstm, pretrain: flickr, steps: 0, tables: [svo]}
       LSTM_coco: {captioner: lstm, pretrain: coco, steps: 0, tables: [svo]}
-      LSTM-YT: {captioner: lstm, tables: [svo, captioning]}
+      LSTM-YT: {captioner: lstm, tables: [svo, captioning, pretrained]}
       LSTM-YT_flickr: {captioner: lstm, pretrain: flickr, tables: [svo, captioning]}
       LSTM-YT_coco: {captioner: lstm, pretrain: coco, tables: [svo, captioning]}
       LSTM-YT_coco+flickr: {captioner: lstm, pretrain: coco+flickr, tables: [svo, captioning]}
@@ -270,6 +287,8 @@ datasets:
       LSTM-YT-frame_flickr: {captioner: lstm, pooling: single, pretrain: flickr, tables: [svo, frames]}
       LSTM-YT-frame_coco: {captioner: lstm, pooling: single, pretrain: coco, tables: [svo, frames]}
       LSTM-YT-frame_coco+flickr: {captioner: lstm, pooling: single, pretrain: coco+flickr, tables: [svo, frames]}
+      SmolVLM2: {captioner: vision_language, steps: 0, tables: [pretrained]}
+      SmolVLM2-tuned: {captioner: vision_language, tables: [pretrained]}
   coco:
     reader: vidcap.datasets.coco:Coco
     folds: official  # COCO 2014's training and validation images.

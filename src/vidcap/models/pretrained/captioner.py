@@ -21,7 +21,7 @@ from vidcap.models.pretrained.network import END, Video, VideoT5
 from vidcap.models.pretrained.optimiser import MuonAndAdam
 from vidcap.models.pretrained.published import TOKENIZER, WEIGHTS
 from vidcap.models.pretrained.sampling import sample
-from vidcap.models.pretrained.t5 import WeightsFile
+from vidcap.models.weights_file import WeightsFile
 from vidcap.segments import Segment, by_video
 from vidcap.speech.normal import plain_words
 from vidcap.support.hardware import best_device

@@ -4,11 +4,9 @@ They take tokens packed end to end, so nothing is spent on padding. Only LoRA's 
 """
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Callable, Mapping, Sequence
 
 import torch
-from safetensors import safe_open
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -18,22 +16,6 @@ LORA_GAIN = 30  # Makes a learning rate mean what it does for weights of the usu
 
 Weights = Mapping[str, Tensor]
 Attend = Callable[[Tensor, Tensor, Tensor], Tensor]  # Queries, keys and values, each tokens x width.
-
-
-class WeightsFile(Mapping[str, Tensor]):
-    """Reads each tensor when asked. A mapped file would stay in memory beside the layers' copies of it."""
-
-    def __init__(self, path: Path) -> None:
-        self.file = safe_open(path, "pt", backend="pread")
-
-    def __getitem__(self, name: str) -> Tensor:
-        return self.file.get_tensor(name)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.file.keys())
-
-    def __len__(self) -> int:
-        return len(self.file.keys())
 
 
 class LoraLinear(nn.Module):

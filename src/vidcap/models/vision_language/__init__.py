@@ -1,0 +1,1 @@
+"""SmolVLM2 with LoRA: a sentence from a segment's pictures."""
