@@ -121,7 +121,7 @@ captioners:
     batch_size: 128
     steps: 100000
     evaluate_every: 500  # Steps between checkpoints, the best of which is kept.
-    patience: null  # Stop after this many checkpoints without a better one.
+    patience: 3  # Stop after this many checkpoints without a better one. null never stops early.
     average_over: 1  # A checkpoint is a moving average of the weights over this many steps; 1 is none.
     min_count: 5  # A word is known if the training captions use it this often.
     subwords: null  # So many sub-words of the training captions and speech, in place of those words.
@@ -167,7 +167,7 @@ captioners:
     steps: 1200  # 0 takes the model as it is.
     evaluate_every: 200  # Steps between checkpoints. The one with the least development loss is kept.
     dev_limit: 32  # A checkpoint is scored on at most this many development segments.
-    beam: 3  # Sentences kept while captioning. 1 is greedy.
+    beam: 1  # Sentences kept while captioning. 1 is greedy.
     precision: fastest  # int8 on x86 processors, and training in bfloat16 where that is fast. Or `float32`.
   lstm:
     source: vidcap.models.lstm:Lstm
@@ -191,7 +191,7 @@ captioners:
     sentences_together: 5  # Those of one clip are drawn this many at a time, and share work.
     steps: 60000  # 0 takes the pretrained model as it is.
     evaluate_every: 500  # Steps between checkpoints, the best of which is kept.
-    patience: null  # Stop after this many checkpoints without a better one.
+    patience: 10  # As for the Transformer.
     dev_limit: 1000  # A checkpoint is scored on at most this many development clips or images.
     precision: mixed  # As for the Transformer.
   factor_graph:

@@ -87,7 +87,7 @@ def found(captioner, videos, arguments):
     names = [name for name in videos if name in speech]
     true = [[(step.start, step.end, step.captions[0]) for step in videos[name]] for name in names]
 
-    writer = FittedWriter(open_model(captioner.folder), SHIPPED / "steps")
+    writer = FittedWriter(open_model(captioner.folder), SHIPPED / "steps", SHIPPED / "writer")
 
     def steps(name):
         spans = writer.found_spans(speech[name], float("inf"))

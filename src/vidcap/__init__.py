@@ -15,7 +15,7 @@ telemetry.opt_out()
 
 
 def load(model: str | os.PathLike[str] | None = None) -> VideoCaptioner:
-    """The step writer; or "youcook2", the benchmark captioner; or a folder that the workflow fitted."""
+    """The step writer; the model called "picture" or "youcook2"; or a folder that the workflow fitted."""
     from vidcap.captioning.video_captioner import VideoCaptioner
 
     return VideoCaptioner(model)

@@ -19,6 +19,26 @@ def own_cache(tmp_path, monkeypatch):
     monkeypatch.setattr(platformdirs, "user_cache_path", lambda _: tmp_path / ".cache")
 
 
+LIGHT_METER = """
+from PIL import ImageStat
+
+class LightMeter:
+    def caption(self, state, segments):
+        levels = (ImageStat.Stat(each.media.pictures()[0]).mean[0] for each in segments)
+        return ["A dark room." if level < 100 else "Open the curtains." for level in levels]
+"""
+
+
+@pytest.fixture(scope="session")
+def light_meter(tmp_path_factory):
+    """A model that only sees, and loads in no time."""
+    folder = tmp_path_factory.mktemp("light_meter")
+    (folder / "light_meter.py").write_text(LIGHT_METER)
+    captioner = {"source": f"{folder}/light_meter.py:LightMeter", "settings": {}, "inputs": ["video"]}
+    save_model(folder / "model", {}, captioner=captioner, dev_rouge_l=0)
+    return folder / "model"
+
+
 @pytest.fixture
 def film():
     def make(file, seconds=70, height=32, width=48):

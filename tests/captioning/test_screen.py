@@ -188,7 +188,7 @@ def test_a_lecture_or_a_holiday_gives_no_steps(showing, narrated, slides, is_nar
         for number, slide in enumerate(slides)
         for row, text in enumerate(slide)
     ]
-    with pytest.raises(VidcapError, match="No step was found" if is_narrated else "holds no speech"):
+    with pytest.raises(VidcapError, match="No step was found" if is_narrated else "no steps as text"):
         showing(texts, narrated(LECTURE, "talk")[0] if is_narrated else None)
 
 

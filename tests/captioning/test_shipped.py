@@ -154,8 +154,8 @@ def test_youcook2_finds_a_recipes_steps(youcook2, narrated):
     assert lines[0]["end"] - 3 < steps[0]["start"] and steps[-1]["end"] < lines[-1]["start"] + 3
     text = text_of(steps)
     assert text.index("egg") < text.index("mushroom") < text.index("cheese")
-    # Of the model's own captions, since the check may put a rambling quotation in a step.
-    assert not any(is_flawed(own.split()) for own in youcook2.describe([step["said"] for step in steps]))
+    assert not any(is_flawed(step["text"].split()) for step in steps)
+    assert "grandmother" not in text
 
 
 def test_youcook2_describes_alike_whatever_the_case_and_punctuation(youcook2):
@@ -199,5 +199,5 @@ def test_captions_in_another_language_are_refused(writer, narrated, speech):
 def test_a_video_without_sound_gets_no_steps(writer, narrated):
     video, _ = narrated("card")
     video.with_suffix(".en.srt").unlink()
-    with pytest.raises(VidcapError, match=r"card\.mp4 holds no speech"):
+    with pytest.raises(VidcapError, match=r"card\.mp4 holds no speech.* is blank"):
         writer.caption(video)

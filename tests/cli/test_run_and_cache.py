@@ -67,3 +67,8 @@ def test_a_fault_in_a_configuration_file_is_named(tmp_path, content, message):
     (tmp_path / "my.yaml").write_bytes(content)
     with pytest.raises(SystemExit, match=f"my.yaml {message}"):
         main(["run", "--configfile", str(tmp_path / "my.yaml")])
+
+
+def test_targets_after_two_dashes_stay_last():
+    arguments = snakemake_arguments("laptop", ["--config", "seed=1", "--", "tables"])
+    assert arguments[-2:] == ["--", "tables"] and str(PRESETS / "laptop.yaml") in arguments

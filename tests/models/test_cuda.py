@@ -1,5 +1,6 @@
 """Every network's fitting, resuming and captioning on a simulated GPU, and on a real one if there is one."""
 
+import shutil
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -81,14 +82,14 @@ def losses(state):
     return [point["loss"] for point in state["curve"]]
 
 
-def fit_with_a_break(model, checkpoint):
+def fit_with_a_break(model, checkpoint, segments=SEGMENTS):
     step, job = trainer.train_step, Job(checkpoint=checkpoint)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(trainer, "train_step", lambda *given: step(*given) if given[-1] < 3 else 1 / 0)
         with pytest.raises(ZeroDivisionError):
-            model.fit(SEGMENTS, SEGMENTS, job)
+            model.fit(segments, segments, job)
         patch.setattr(trainer, "train_step", lambda *given: step(*given) if given[-1] >= 2 else 1 / 0)
-        return model.fit(SEGMENTS, SEGMENTS, job)
+        return model.fit(segments, segments, job)
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -112,6 +113,17 @@ def test_mixed_precision_is_close_and_resumes_with_the_same_dropout(name, gpu, t
     exact = replace(model, dropout=0, precision="float32").fit(SEGMENTS, SEGMENTS, Job())
     assert losses(plain) == pytest.approx(losses(exact), rel=0.02)
     assert losses(plain) != pytest.approx(losses(whole), rel=1e-5) == losses(resumed)
+
+
+def test_the_vision_language_model_fits_resumes_and_captions_as_on_the_cpu(gpu, seeing, walls, tmp_path):
+    model = replace(seeing, **SHORT, beam=2)
+    expected = model.fit(walls, walls, Job())
+    shutil.rmtree(tmp_path / "cache")  # Or the GPU would take the CPU's picture tokens.
+    with gpu():
+        found = fit_with_a_break(moved := replace(model), tmp_path / "checkpoint", walls)
+        captions = moved.caption(moved.load(expected), walls)
+    assert losses(found) == pytest.approx(losses(expected), rel=1e-2)
+    assert captions == model.caption(model.load(expected), walls)
 
 
 def test_the_word_classifier_scores_as_on_the_cpu(gpu):

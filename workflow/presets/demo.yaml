@@ -26,6 +26,7 @@ captioners:
     batch_size: 32
     steps: 200
     evaluate_every: 50
+    patience: null
     sampled_frames: 2
   lstm:
     precision: float32
@@ -38,6 +39,7 @@ captioners:
     batch_size: 30
     steps: 90
     evaluate_every: 30
+    patience: null
   factor_graph:
     min_clips: 2
 

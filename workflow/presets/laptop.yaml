@@ -32,6 +32,10 @@ captioners:
     batch_size: 50
     steps: 600
     evaluate_every: 100
+    patience: null
+  vision_language:
+    steps: 66  # Once through the clips.
+    evaluate_every: 22
   factor_graph:
     min_clips: 2
 

@@ -1,6 +1,6 @@
-# The default without its two shortcuts: all in float32, and the LSTM's sentences drawn one by one.
+# The default without its shortcuts: the papers' whole lengths, in float32, with the LSTM's sentences drawn one by one.
 run: literal
 
 captioners:
-  transformer: {precision: float32}
-  lstm: {precision: float32, sentences_together: 1}
+  transformer: {patience: null, precision: float32}
+  lstm: {patience: null, precision: float32, sentences_together: 1}

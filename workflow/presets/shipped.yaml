@@ -20,3 +20,4 @@ datasets:
   youcook2:
     folds: official
     speech: ready_made
+  msvd: null  # The laptop preset makes `picture`.

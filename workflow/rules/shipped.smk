@@ -1,6 +1,7 @@
 # The networks of `vidcap caption`: see docs/model-card.md and docs/youcook2-model.md.
 
 from vidcap.datasets.step_labels import label_sources
+from vidcap.workflow.plan import PAPER_DATASETS
 
 LABELS = Path(workflow.basedir) / "workflow" / "labels"
 HOWTO = {source.name: source for source in label_sources(LABELS)}
@@ -61,7 +62,7 @@ rule fit_step_finder:
 
 rule pretrained:
     input:
-        plan.tables("youcook2", ["pretrained"]),
+        [file for name in PAPER_DATASETS for file in plan.tables(name, ["pretrained"])],
     localrule: True
 
 

@@ -11,7 +11,10 @@ from vidcap.models.writer.spelling import as_sentence, is_number
 from vidcap.models.writer.tags import FURTHEST_NOUN
 
 LEAD_IN = frozenset({"so", "and", "now", "okay", "ok", "alright", "well", "uh", "um", "yeah"})
-PROHIBITION = re.compile(r"never|don't|do not|avoid|not to|(?:should|must)(?:n't| not)|without|instead of")
+PROHIBITION = re.compile(
+    r"(?<!have )(?<!'ve )(?<!has )(?<!had )never"  # "I have never had one" only reports.
+    r"|don't|do not|avoid|not to|(?:should|must)(?:n't| not)|without|instead of"
+)
 
 
 class Check:

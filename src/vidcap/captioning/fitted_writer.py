@@ -20,14 +20,16 @@ from vidcap.support.hardware import cores
 
 if TYPE_CHECKING:
     from vidcap.models.finder.finder import Finder
+    from vidcap.models.writer.tagger import Tagger
     from vidcap.vision.extraction import Extractor
 
 SHORTEST_STEP = 1.0  # Seconds.
 
 
 class FittedWriter:
-    def __init__(self, model: FittedModel, finder: Path) -> None:
-        self.model, self._finder_folder = model, finder
+    def __init__(self, model: FittedModel, finder: Path, writer: Path) -> None:
+        """`finder` and `writer` are the folders of the networks that find steps and restore punctuation."""
+        self.model, self._finder_folder, self._writer_folder = model, finder, writer
         self.hears = not {"speech", "words"}.isdisjoint(model.inputs)
         self.sees = not {"frames", "video"}.isdisjoint(model.inputs)
         if "objects" in model.inputs:
@@ -63,10 +65,11 @@ class FittedWriter:
 
     def steps_at(self, words: Sequence[Word], spans: Sequence[Span], video: Path | None) -> list[Step]:
         captions = self.model.caption(self._segments(plain_timed(words), spans, video))
-        check, starts = Check([each.word for each in words], has_style=True), [each.start for each in words]
+        starts = [each.start for each in words]
+        ranges = [(bisect_left(starts, start), bisect_left(starts, end)) for start, end in spans]
+        check = self._check([each.word for each in words], captions, ranges)
         steps = []
-        for (start, end), text in zip(spans, captions, strict=True):
-            first, stop = bisect_left(starts, start), bisect_left(starts, end)
+        for (start, end), (first, stop), text in zip(spans, ranges, captions, strict=True):
             if first == stop and not self.sees:
                 text = ""
             elif first < stop and (passage := check.passage_to_quote(text, first, stop)):
@@ -82,6 +85,18 @@ class FittedWriter:
                 )
             )
         return steps
+
+    def _check(self, words: list[str], captions: Sequence[str], ranges: Sequence[tuple[int, int]]) -> Check:
+        """Without full stops a harmless "never" covers the next step too. Restoring them takes a network."""
+        check = Check(words, has_style=True)
+        spoken = ((text, *each) for text, each in zip(captions, ranges, strict=True) if each[0] < each[1])
+        if not any(check.passage_to_quote(*each) for each in spoken):
+            return check
+        from vidcap.models.writer.punctuation import has_marks, punctuated
+
+        if has_marks(words).all():
+            return check
+        return Check(punctuated(words, self._tagger(words)), has_style=True)
 
     def _segments(self, plain: Sequence[Word], spans: Sequence[Span], video: Path | None) -> list[Segment]:
         from vidcap.experiment.inputs import with_video
@@ -111,6 +126,12 @@ class FittedWriter:
         from vidcap.models.finder.finder import Finder
 
         return Finder(load_state(self._finder_folder))
+
+    @cached_property
+    def _tagger(self) -> Tagger:
+        from vidcap.models.writer.tagger import Tagger
+
+        return Tagger(load_state(self._writer_folder))
 
     @cached_property
     def _extractor(self) -> Extractor:

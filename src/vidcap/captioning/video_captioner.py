@@ -15,7 +15,7 @@ from vidcap.captioning.spans import Segments, Span, given_spans, with_given_word
 from vidcap.captioning.step import NoSteps, Step
 from vidcap.captioning.thumbnails import has_picture
 from vidcap.errors import VidcapError
-from vidcap.experiment.fitted import open_model
+from vidcap.experiment.fitted import FittedModel, open_model
 from vidcap.speech.captions import is_caption_file
 from vidcap.speech.words import Word
 
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from vidcap.captioning.writing import StepWriter
 
 SHIPPED = Path(__file__).parents[1] / "shipped"
-NAMED = {"youcook2": SHIPPED / "captioner"}
+NAMED = {"youcook2": SHIPPED / "captioner", "picture": SHIPPED / "picture"}
 
 FilePath = str | os.PathLike[str]
 
@@ -41,7 +41,10 @@ class VideoCaptioner:
             self.description = {"source": "vidcap.captioning.writing:StepWriter"}
         else:
             fitted = open_model(NAMED.get(model, model) if isinstance(model, str) else model)
-            self.folder, self._fitted = fitted.folder, FittedWriter(fitted, SHIPPED / "steps")
+            self.folder, self._fitted = (
+                fitted.folder,
+                FittedWriter(fitted, SHIPPED / "steps", SHIPPED / "writer"),
+            )
             self.description = dict(fitted.description)
 
     def describe(self, speech: Sequence[str]) -> list[str]:
@@ -70,7 +73,9 @@ class VideoCaptioner:
                     "--screen needs a video and the default model. Leave it out, or give those."
                 )
             screen = False
-        if self._fitted and not self._fitted.hears:
+        if self._fitted and [*self._fitted.model.inputs] == ["video"]:
+            steps = _described(self._fitted.model, path, length, spans)
+        elif self._fitted and not self._fitted.hears:
             steps = self._fitted.steps_at([], spans or [(0, length)], path)
         else:
             steps = self._told(path, Path(transcript) if transcript else None, spans, length, screen)
@@ -97,6 +102,8 @@ class VideoCaptioner:
         if screen or (screen is None and are_few(steps, spans, length) and has_picture(path)):
             heard = None if isinstance(failure, NotEnglish) else words
             steps = self._screen.steps(path, length, steps, heard, spans, is_asked=bool(screen))
+            if heard == [] and not any(step["text"] for step in steps):
+                return self._seen(path, length, spans)
         if failure and not any(step["text"] for step in steps):
             raise failure
         for step in (step for step in steps if not step["text"]):
@@ -104,6 +111,14 @@ class VideoCaptioner:
             log.warning(
                 "%s is said from %.1f to %.1f s, so that step is empty.", what, step["start"], step["end"]
             )
+        return steps
+
+    def _seen(self, path: Path, length: float, spans: list[Span] | None) -> list[Step]:
+        try:
+            steps = _described(self._picture_model, path, length, spans)
+        except NoSteps as error:
+            raise NoSteps(f"{path} holds no speech, and no steps as text. {error}") from None
+        log.warning("%s neither says nor writes steps. These are a model's descriptions of its scenes.", path)
         return steps
 
     def caption_words(
@@ -124,12 +139,16 @@ class VideoCaptioner:
                 return steps
             raise NoSteps(
                 f"No step was found in the speech of {source}: it does not seem to tell how to do something. "
-                "To give your own times, use --segments."
+                "To give your own times, use --segments. To describe what is seen, use --model picture."
             )
         steps = self._writer.steps_at(words, spans, video)
         if not any(step["said"] for step in steps):
             raise NoSteps(f"Nothing is said in {source} at the given times. Check that they are in seconds.")
         return steps
+
+    @cached_property
+    def _picture_model(self) -> FittedModel:
+        return open_model(NAMED["picture"])
 
     @cached_property
     def _screen(self) -> Screen:
@@ -144,3 +163,9 @@ class VideoCaptioner:
         from vidcap.captioning.writing import StepWriter
 
         return StepWriter(self.folder)
+
+
+def _described(model: FittedModel, path: Path, length: float, spans: list[Span] | None) -> list[Step]:
+    from vidcap.captioning.descriptions import described_steps  # A transcript needs none of its imports.
+
+    return described_steps(model, path, length, spans)

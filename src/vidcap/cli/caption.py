@@ -37,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--model",
         metavar="NAME|FOLDER",
-        help="youcook2, or a model that the workflow fitted (default: the presenter's words)",
+        help="picture, youcook2, or a model that the workflow fitted (default: the presenter's words)",
     )
     add(
         "--screen",

@@ -36,6 +36,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def snakemake_arguments(preset: str, given: list[str]) -> list[str]:
+    if "--" in given:  # All that follows is a target, so nothing may be added there.
+        at = given.index("--")
+        return [*snakemake_arguments(preset, given[:at]), *given[at:]]
     given = [
         part for each in given for part in (each.split("=", 1) if each.startswith(CONFIGFILE) else [each])
     ]

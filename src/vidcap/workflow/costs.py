@@ -12,6 +12,10 @@ from vidcap.workflow.rows import Model
 SPEECH_WORDS, CAPTION_WORDS, VOCABULARY = 33, 10, 900
 SENTENCE_WORDS, SENTENCE_VOCABULARY = 8, 10_000
 VIDEO_OPERATIONS = 1e11  # To train flan-t5-base on one of YouCook2's videos.
+PICTURE_OPERATIONS = 3e11  # To train SmolVLM2 on one picture.
+# Steps until development scores level off. The LSTM's is a guess: it has not been trained on the whole data.
+TRANSFORMER_PLATEAU, LSTM_PLATEAU = 1000, 5000
+WAITS = 1.5
 SLOW_CORE = 15e9  # Operations a second to plan for: about half of what a Zen 3 core trains at.
 LEAST_MINUTES = 20
 LARGE_MODEL_MINUTES = 240  # To caption a fold.
@@ -30,9 +34,20 @@ def operations(description: Mapping[str, Any]) -> float:
         example = 6 * SENTENCE_WORDS * settings["width"] * (12 * settings["width"] + SENTENCE_VOCABULARY)
     elif source.startswith("vidcap.models.pretrained"):
         example = VIDEO_OPERATIONS * settings["members"]
+    elif source.startswith("vidcap.models.vision_language"):
+        example = PICTURE_OPERATIONS * settings["pictures"]
     else:
         return 0
-    return float(example * settings["batch_size"] * settings["steps"])
+    return float(example * settings["batch_size"] * expected_steps(description))
+
+
+def expected_steps(description: Mapping[str, Any]) -> int:
+    settings = description["settings"]
+    if not settings.get("patience"):
+        return int(settings["steps"])
+    plateau = LSTM_PLATEAU if "lstm" in description["source"] else TRANSFORMER_PLATEAU
+    # On a plateau, noise alone sets a new best now and then, and the wait begins again.
+    return int(min(settings["steps"], plateau + WAITS * settings["patience"] * settings["evaluate_every"]))
 
 
 class Costs:

@@ -26,6 +26,7 @@ SECONDS = {
     "step_writer": 4200,
 }
 LARGE_MODEL_SECONDS = 1500  # To caption a fold.
+DESCRIPTION_SECONDS, TESTED_SHARE = 2.5, 1 / 3  # SmolVLM2's for a clip, and MSVD's share of test clips.
 FRAME_SECONDS = {"float32": 0.08, "mixed": 0.035, "fastest": 0.02}  # ResNet34's.
 ALEXNET = 0.3  # As a share of that.
 SYNTHETIC_FEATURES_SECONDS = 4
@@ -60,25 +61,36 @@ def seconds_of(job: Any, plan: Plan) -> float | None:
             return None
         work = _training(job.params.captioner, job.params.inputs)
     elif rule == "predict" and job.params.uses_gpu:
-        work = LARGE_MODEL_SECONDS
+        work = _captioning(job.wildcards.dataset, Costs(plan).model(job.wildcards).source, plan)
     elif rule == "extract_features":
         work = _extraction(job.wildcards.dataset, plan) / plan.config["shards"]
     return (STARTING_SECONDS + work) * REFERENCE_SPEED / _operations_a_second()
-
-
-def expected_steps(settings: Mapping[str, Any]) -> int:
-    return int(settings["steps"])
 
 
 def _training(description: Mapping[str, Any], inputs: list[str]) -> float:
     settings, work = description["settings"], operations(description)
     if not work:
         return 0
-    is_mixed = settings.get("precision", "mixed") == "mixed" and _has_bfloat16()
+    is_mixed = settings.get("precision") != "float32" and _has_bfloat16()
     products, elementwise = OVERHEAD["bfloat16" if is_mixed else "float32"]
     share = WITHOUT_SPEECH if "speech_words" in settings and "speech" not in inputs else 1
-    share *= expected_steps(settings) / settings["steps"]
     return float(share * work * (products + elementwise / settings.get("width", 768)) / REFERENCE_SPEED)
+
+
+def _captioning(dataset: str, source: str, plan: Plan) -> float:
+    if "vision_language" in source:
+        return DESCRIPTION_SECONDS * TESTED_SHARE * _files(dataset, plan)
+    return LARGE_MODEL_SECONDS
+
+
+@cache
+def _files(dataset: str, plan: Plan) -> int:
+    count = PUBLISHED.get(dataset, VIDEOS).files
+    folders = [*filter(Path.is_dir, map(Path, plan.media(dataset)))]
+    if not folders or plan.uses_youtube(dataset):
+        return count
+    files = sum(1 for each in folders for _ in walk(each, MEDIA_ENDINGS, workflow_folders(plan)))
+    return min(files, count or files)
 
 
 @cache
@@ -88,11 +100,7 @@ def _extraction(dataset: str, plan: Plan) -> float:
         return 0
     if plan.sources.synthetic:
         return SYNTHETIC_FEATURES_SECONDS
-    count, frames, decoding = PUBLISHED.get(dataset, VIDEOS)
-    folders = [*filter(Path.is_dir, map(Path, plan.media(dataset)))]
-    if folders and not plan.uses_youtube(dataset):
-        files = sum(1 for each in folders for _ in walk(each, MEDIA_ENDINGS, workflow_folders(plan)))
-        count = min(files, count or files)
+    count, (_, frames, decoding) = _files(dataset, plan), PUBLISHED.get(dataset, VIDEOS)
     entry, precision = plan.settings[dataset]["features"], plan.config["features"]["precision"]
     frame = FRAME_SECONDS["float32" if precision == "mixed" and not _has_bfloat16() else precision]
     frame *= ALEXNET if entry["backbone"] == "alexnet" else 1

@@ -55,13 +55,17 @@ class VisionLanguage(Captioner):
         network = new_network(lambda: self._language_model().add_lora(self.rank), job.seed)
         if job.pretrained:
             if job.pretrained.get("rank") != self.rank:
-                raise VidcapError("A model and its pretraining differ in `rank`. Set it once, under `captioners`.")
+                raise VidcapError(
+                    "A model and its pretraining differ in `rank`. Set it once, under `captioners`."
+                )
             network.load_state_dict(stored_weights(job.pretrained), strict=False)
         dev = sorted(dev, key=lambda segment: digest(segment.id))[: self.dev_limit]
 
         def loss_of(segment: Segment, generator: np.random.Generator, view: int) -> Tensor:
             chosen = generator.permutation(len(segment.captions))[: self.captions_together]
-            return network.loss(self._seen(segment, view), [_as_sentence(segment.captions[at]) for at in chosen])
+            return network.loss(
+                self._seen(segment, view), [_as_sentence(segment.captions[at]) for at in chosen]
+            )
 
         def loss(numbers: np.ndarray, generator: np.random.Generator) -> Tensor:
             return loss_of(train_set[numbers[0]], generator, int(generator.integers(VIEWS)))
@@ -79,7 +83,9 @@ class VisionLanguage(Captioner):
             loss,
             len(train_set),
             dev_likelihood,
-            Schedule(self.steps, 1, self.evaluate_every, accumulate=self.batch_size, clip=1, bfloat16=is_mixed),
+            Schedule(
+                self.steps, 1, self.evaluate_every, accumulate=self.batch_size, clip=1, bfloat16=is_mixed
+            ),
             job,
             scheduler=get_linear_schedule_with_warmup(optimiser, int(WARM_UP_SHARE * self.steps), self.steps),
             measure="Log-likelihood per token",

@@ -33,9 +33,21 @@ class Int8Linear(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         rotated = _rotated(x.flatten(0, -2))
         scales = _peaks(rotated) / (ZERO - 1)
-        levels = rotated.div_(scales).add_(ZERO + 0.5).to(torch.uint8)
+        levels = rotated.div_(scales).add_(ZERO + 0.5).short().byte()  # Two casts are faster than one.
         y = torch.ops.onednn.qlinear_pointwise(
-            levels, 1.0, ZERO, self.packed, self.scales, self.zeros, None, 1.0, 0, torch.float32, "none", [], ""
+            levels,
+            1.0,
+            ZERO,
+            self.packed,
+            self.scales,
+            self.zeros,
+            None,
+            1.0,
+            0,
+            torch.float32,
+            "none",
+            [],
+            "",
         )
         y = y.mul_(scales) if self.bias is None else torch.addcmul(self.bias, y, scales, out=y)
         return y.unflatten(0, x.shape[:-1])

@@ -42,7 +42,7 @@ class LanguageModel(nn.Module):
         return self
 
     def loss(self, pictures: Sequence[Tensor], captions: Sequence[str]) -> Tensor:
-        """Cross-entropy for each token. The captions lie end to end after one prompt, unseen by each other."""
+        """Mean cross-entropy. The captions lie end to end after one prompt, unseen by each other."""
         prompt = self._prompt(pictures)
         wanted = [[*self._encode(f" {text}")[: MAX_TOKENS - 1], self.end] for text in captions]
         rows = [(0, place, 0, 0) for place in range(len(prompt) - 1)]
@@ -75,7 +75,7 @@ class LanguageModel(nn.Module):
                 held[live] = torch.arange(len(live), device=live.device)
                 hidden = self.decoder(tokens[live, None], cache=cache, use_cache=True).last_hidden_state[:, 0]
             scores = self.head(hidden).log_softmax(-1)
-            scores[:, self.markers] = -torch.inf
+            scores[:, torch.tensor(self.markers, device=scores.device)] = -torch.inf
             # The search knows its own end marker, whose number is that of an unused marker here.
             scores[:, Vocabulary.END], scores[:, self.end] = scores[:, self.end].clone(), -torch.inf
             return scores

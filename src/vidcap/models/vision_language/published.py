@@ -23,7 +23,7 @@ class Published:
             raise VidcapError(f"{folder} holds no SmolVLM2. Give `model` one, in safetensors.")
 
     def part(self, name: str, in_int8: bool, lora: Mapping[str, Tensor] | None = None) -> Any:
-        """A frozen submodule, on the CPU. `lora` has PEFT's names within it, and is merged into the weights."""
+        """A frozen submodule, on the CPU. `lora` has PEFT's names within it, and is merged in."""
         file_of = {key: file for file in map(WeightsFile, self.files) for key in file}
         with init_empty_weights():
             whole = SmolVLMForConditionalGeneration(self.config)

@@ -45,5 +45,11 @@ class Tower:
 
     @cached_property
     def _networks(self) -> list[Any]:
-        names = "model.vision_model", "model.connector"
-        return [self.published.part(name, self.in_int8).to(self.device) for name in names]
+        encoder, connector = (
+            self.published.part(f"model.{name}", self.in_int8).to(self.device)
+            for name in ("vision_model", "connector")
+        )
+        if self.in_int8:  # Exact GELU is faster than the tanh form, and differs by less than int8 does.
+            for layer in encoder.encoder.layers:
+                layer.mlp.activation_fn = torch.nn.GELU()
+        return [encoder, connector]
