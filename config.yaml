@@ -272,6 +272,7 @@ datasets:
       coco: {captioner: lstm, corpora: [coco]}
       coco+flickr: {captioner: lstm, corpora: [coco, flickr30k]}
       text: {captioner: outside_text, corpora: [flickr30k]}
+      pictures: {captioner: vision_language, corpora: [flickr30k], steps: 400}
     # `svo` is the paper's Tables 1 and 2, `captioning` its Table 3 and `frames` its Table 5.
     models:
       HVC: {captioner: factor_graph, bigrams: false, tables: [svo]}
@@ -288,7 +289,7 @@ datasets:
       LSTM-YT-frame_coco: {captioner: lstm, pooling: single, pretrain: coco, tables: [svo, frames]}
       LSTM-YT-frame_coco+flickr: {captioner: lstm, pooling: single, pretrain: coco+flickr, tables: [svo, frames]}
       SmolVLM2: {captioner: vision_language, steps: 0, tables: [pretrained]}
-      SmolVLM2-tuned: {captioner: vision_language, tables: [pretrained]}
+      SmolVLM2-tuned: {captioner: vision_language, pretrain: pictures, tables: [pretrained]}
   coco:
     reader: vidcap.datasets.coco:Coco
     folds: official  # COCO 2014's training and validation images.

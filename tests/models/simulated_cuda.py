@@ -69,6 +69,8 @@ class Devices(TorchFunctionMode):
             return self.moved(args[0], False)
         if function is Tensor.to:
             device, dtype, *_ = torch._C._nn._parse_to(*args[1:], **kwargs)
+            if device == torch.device("meta"):
+                return function(*args, **kwargs)
             converted = args[0].to(dtype or args[0].dtype)
             if isinstance(args[-1], Tensor) and len(args) > 1:
                 return self.moved(converted, on_gpu(args[1]))

@@ -56,6 +56,7 @@ datasets:
       flickr: {steps: 1500}
       coco: {steps: 1500}
       coco+flickr: {steps: 1500}
+      pictures: {steps: 30, evaluate_every: 30, dev_limit: 2}
   coco:
     features: {backbone: resnet34}
   flickr30k:

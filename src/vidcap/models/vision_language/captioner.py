@@ -22,6 +22,7 @@ from vidcap.support.files import digest
 from vidcap.support.hardware import best_device
 from vidcap.support.hub import model_file, model_folder
 from vidcap.support.progress import progress
+from vidcap.training.selection import rouge_l
 from vidcap.training.trainer import WEIGHT, Schedule, new_network, stored_weights, train
 
 VIEWS = 3  # In training, a segment is seen at one of so many sets of moments. The middle one is used to test.
@@ -48,8 +49,20 @@ class VisionLanguage(Captioner):
     precision: Literal["float32", "fastest"]
 
     def fit(self, train_set: Sequence[Segment], dev: Sequence[Segment], job: Job) -> State:
-        if not self.steps:
-            return dict(job.pretrained or {})
+        dev = sorted(dev, key=lambda segment: digest(segment.id))[: self.dev_limit]
+        state = self._train(train_set, dev, job) if self.steps else job.pretrained or {}
+        return {**state, "dev_rouge_l": rouge_l(self.caption(self.load(state), dev), dev)}
+
+    def load(self, state: State) -> LanguageModel:
+        lora = {name.removeprefix("decoder."): each for name, each in stored_weights(state).items()}
+        return self._language_model(in_int8=self._in_int8, lora=lora).to(best_device())
+
+    def caption(self, network: LanguageModel, segments: Sequence[Segment]) -> list[str]:
+        seen = (self._seen(each, VIEWS // 2) for each in progress(segments, "Describing"))
+        batches = itertools.batched(seen, SEGMENTS_AT_ONCE, strict=False)
+        return [text for batch in batches for text in network.describe(batch, self.beam)]
+
+    def _train(self, train_set: Sequence[Segment], dev: Sequence[Segment], job: Job) -> State:
         from transformers import get_linear_schedule_with_warmup
 
         network = new_network(lambda: self._language_model().add_lora(self.rank), job.seed)
@@ -59,7 +72,6 @@ class VisionLanguage(Captioner):
                     "A model and its pretraining differ in `rank`. Set it once, under `captioners`."
                 )
             network.load_state_dict(stored_weights(job.pretrained), strict=False)
-        dev = sorted(dev, key=lambda segment: digest(segment.id))[: self.dev_limit]
 
         def loss_of(segment: Segment, generator: np.random.Generator, view: int) -> Tensor:
             chosen = generator.permutation(len(segment.captions))[: self.captions_together]
@@ -92,15 +104,6 @@ class VisionLanguage(Captioner):
         )
         halved = {key: value.astype(np.float16) for key, value in state.items() if key.startswith(WEIGHT)}
         return {**state, **halved, "rank": self.rank}
-
-    def load(self, state: State) -> LanguageModel:
-        lora = {name.removeprefix("decoder."): each for name, each in stored_weights(state).items()}
-        return self._language_model(in_int8=self._in_int8, lora=lora).to(best_device())
-
-    def caption(self, network: LanguageModel, segments: Sequence[Segment]) -> list[str]:
-        seen = (self._seen(each, VIEWS // 2) for each in progress(segments, "Describing"))
-        batches = itertools.batched(seen, SEGMENTS_AT_ONCE, strict=False)
-        return [text for batch in batches for text in network.describe(batch, self.beam)]
 
     def _seen(self, segment: Segment, view: int) -> list[Tensor]:
         if segment.media is None:
