@@ -38,6 +38,7 @@ CAPTIONERS = {  # By their names in config.yaml.
     "retrieval": "Retrieval: the training caption that is most like the speech",
     "transformer": "A Transformer, trained from scratch",
     "pretrained": "A pretrained language model, fine-tuned with LoRA",
+    "vision_language": "A pretrained vision-language model, as it is or fine-tuned with LoRA",
     "lstm": "An LSTM on frame features",
     "factor_graph": "A subject, a verb and an object from frame features, put into a template",
 }
