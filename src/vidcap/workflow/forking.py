@@ -1,4 +1,4 @@
-"""Starting a local run's jobs as forks of one process, which imports torch and the rest only once.
+"""Starting the jobs of a local run or a cluster's group as forks of one process, which imports torch once.
 
 Each job still has a process of its own. Users' code and jobs with several threads start afresh.
 """
@@ -6,9 +6,10 @@ Each job still has a process of its own. Users' code and jobs with several threa
 import multiprocessing
 import os
 import sys
+import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
-from multiprocessing import forkserver
+from multiprocessing import connection, forkserver
 from typing import Any
 
 from vidcap.support.plugins import is_built_in
@@ -20,6 +21,9 @@ FEWEST_JOBS = 3
 THREADS = ("OMP", "GOTO", "OPENBLAS", "MKL", "NUMEXPR")
 # Their libraries are large, serve a few long jobs, and may start threads, which a fork would not have.
 NOT_PRELOADED = ("vidcap.vision", "vidcap.speech", "vidcap.download")
+
+# Starting a process polls all others. A status can be read only once, and a second reader takes it for 255.
+_polling = threading.Lock()
 
 
 def fork_jobs(jobs: Sequence[Any], config: Mapping[str, Any]) -> None:
@@ -49,11 +53,19 @@ def _start(script: Callable[..., None], numbers: Collection[int], config: Any, *
     if arguments[14] not in numbers:
         return script(*arguments)
     job = Snakemake(*arguments[:7], config, arguments[7], None)
-    process = multiprocessing.get_context("forkserver").Process(target=_run, args=(job,))
-    process.start()
-    process.join()
-    if process.exitcode:
-        raise WorkflowError(f"The job ended with the status {process.exitcode}. Its log is {job.log[0]}.")
+    if status := run_forked(partial(_run, job)):
+        raise WorkflowError(f"The job ended with the status {status}. Its log is {job.log[0]}.")
+
+
+def run_forked(function: Callable[[], object]) -> int | None:
+    """Its exit status. Several threads may call this at once."""
+    process = multiprocessing.get_context("forkserver").Process(target=function)
+    with _polling:
+        process.start()
+    connection.wait([process.sentinel])
+    with _polling:
+        process.join()
+    return process.exitcode
 
 
 def _run(job: Any) -> None:
