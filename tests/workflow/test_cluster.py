@@ -21,6 +21,10 @@ with one_gpu(2):
     print(os.environ["CUDA_VISIBLE_DEVICES"], flush=True)
     sys.stdin.read()
 """
+SRUN = """#!/bin/bash
+while [[ $1 == -* ]]; do echo "$1" >>steps; shift; done
+exec "$@"
+"""
 
 
 def test_jobs_spread_over_the_gpus_and_a_killed_one_frees_its_place(tmp_path):
@@ -52,6 +56,22 @@ def test_a_cluster_job_without_a_gpu_sees_none(monkeypatch):
     monkeypatch.setattr(os, "environ", {"SLURM_JOB_ID": "7"})
     with one_gpu(2):
         assert os.environ[VISIBLE] == ""
+
+
+def test_a_group_is_one_job_step_on_the_cores_that_it_was_granted(tmp_path):
+    srun = tmp_path / "srun"
+    srun.write_text(SRUN)
+    srun.chmod(0o755)
+    names = [f"msvd/sents_{split}_lc_nopunc.txt" for split in ("train", "val", "test")]
+    # What the executor submits.
+    command = [sys.executable, "-m", "snakemake", "--snakefile", PROJECT / "Snakefile", "--mode", "remote"]
+    command += ["--executor", "slurm-jobstep", "--jobs", "1", "--cores", "8", "--no-hooks", "--nolock"]
+    command += ["--configfile", PROJECT / "workflow/presets/demo.yaml", "--scheduler", "greedy"]
+    command += ["--target-jobs", *(f"generate:name={name}" for name in names)]
+    granted = {"SLURM_CPUS_PER_TASK": "2", "PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    subprocess.run(command, cwd=tmp_path, env=os.environ | granted, check=True)
+    assert re.findall(r"--cpus-per-task=(\d+)", (tmp_path / "steps").read_text()) == ["2"]
+    assert all((tmp_path / "results/demo/generated" / name).is_file() for name in names)
 
 
 @pytest.fixture(scope="module")

@@ -11,6 +11,7 @@ from vidcap.workflow.overrides import mended
 from vidcap.workflow.plan import Plan
 from vidcap.workflow.settings import check_config, load_yaml
 from vidcap.workflow.sources import any_of
+from vidcap.workflow.submission import keep_together
 
 with plain_errors():
     DEFAULTS = load_yaml(Path(workflow.basedir) / "config.yaml")
@@ -28,6 +29,8 @@ os.environ.update(VIDCAP_PACKAGE=vidcap.__file__)  # For the script.
 
 if workflow.is_main_process:
     use_provenance(plan, DEFAULTS["captioners"])
+elif workflow.remote_exec:
+    keep_together(config)
 
 
 def events_folder(*names):
