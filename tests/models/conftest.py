@@ -39,7 +39,11 @@ def t5(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def smolvlm(tmp_path_factory):
-    """A tiny SmolVLM with random weights, its tokenizer and its folder."""
+    return write_smolvlm(tmp_path_factory.mktemp("smolvlm"))
+
+
+def write_smolvlm(folder):
+    """A tiny SmolVLM with random weights, its tokenizer and its folder. scripts/rehearse.py uses it too."""
     import torch
     from tokenizers import Tokenizer, models, pre_tokenizers
     from transformers import SmolVLMConfig, SmolVLMForConditionalGeneration
@@ -64,7 +68,6 @@ def smolvlm(tmp_path_factory):
     for weight in model.parameters():
         if weight.dim() == 2:
             weight.data.normal_(0, 0.2)
-    folder = tmp_path_factory.mktemp("smolvlm")
     model.save_pretrained(folder)
     tokenizer.save(str(folder / "tokenizer.json"))
     return model, tokenizer, folder
