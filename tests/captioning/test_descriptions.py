@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from PIL import Image, ImageDraw
 
 import vidcap
 from vidcap.captioning.scenes import Scenes
@@ -71,6 +72,14 @@ def test_a_users_own_times_all_stay(sees, shots):
 def test_a_blank_picture_gets_a_message(sees, shots, model):
     with pytest.raises(NoSteps, match=r"picture of .*shots\.mp4 is blank"):
         vidcap.load(model).caption(shots((5, None)))
+
+
+def test_a_slide_is_not_described(sees, tmp_path):
+    slide = Image.new("RGB", (320, 180), "white")
+    ImageDraw.Draw(slide).text((30, 30), "The Estates\nThe clergy paid no tax", "black", font_size=22)
+    (video := tmp_path / "slide.mp4").write_bytes(video_bytes([np.asarray(slide)] * 4, 1))
+    with pytest.raises(NoSteps, match="only slides"):
+        vidcap.load("picture").caption(video)
 
 
 def test_talk_is_not_described_unasked(sees, shots, narrated):

@@ -32,7 +32,9 @@ def described_steps(
     shown = [span for span, is_blank in zip(times, scenes.are_blank(times), strict=True) if not is_blank]
     if not shown:
         where = " at the given times" if spans else ""
-        raise NoSteps(f"The picture of {video} is blank{where}, so there is nothing to describe.")
+        raise NoSteps(
+            f"The picture of {video} is blank or only slides{where}, so there is nothing to describe."
+        )
     segments = [Segment(str(at), "video", (), start, end) for at, (start, end) in enumerate(shown)]
     texts = dict(zip(shown, model.caption(with_video(segments, video)), strict=True))
     steps: list[Step] = []

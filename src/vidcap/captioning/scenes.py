@@ -20,7 +20,9 @@ from vidcap.vision.video import read_video
 LOOKS_A_SECOND, THUMBNAIL = 2, (48, 27)
 CUT = 12  # Levels of 255 by which the mean change exceeds the usual one.
 NEIGHBOURS = 3  # Changes on each side that say what is usual.
-BLANK = 4  # Levels by which a blank picture's pixels deviate.
+# A picture is blank if this share of it is within so many levels of one colour. That takes in slides and
+# charts, of which a model writes nonsense.
+BLANK_SHARE, SAME_COLOUR = 0.8, 6
 SHORTEST, LONGEST = 2.5, 30  # Seconds.
 # Each description takes seconds, so only the clearest cuts are kept: one for so many seconds, or a few.
 SECONDS_A_CUT, FEW_CUTS = 10, 11
@@ -29,7 +31,7 @@ SECONDS_A_CUT, FEW_CUTS = 10, 11
 class Scenes:
     def __init__(self, video: Path, length: float) -> None:
         self.length = length
-        looks: list[tuple[float, float]] = []  # Each one's change from the last, and its own deviation.
+        looks: list[tuple[float, float]] = []  # Each one's change from the last, and its plain share.
         last = None
         try:
             with Progress("Finding scenes", length, unit="s") as bar:
@@ -40,11 +42,11 @@ class Scenes:
                     small = np.array(item.resize(THUMBNAIL, Image.Resampling.BOX), np.float32)
                     change = 0 if last is None else np.abs(small - last).mean()
                     bar.reach(min(self.times[len(looks)], length))
-                    looks.append((change, small.std((0, 1)).max()))
+                    looks.append((change, _plain_share(item)))
                     last = small
         except Unreadable as cause:
             raise VidcapError(f"Cannot read the picture of {video}: {cause}.") from None
-        self.changes, self.deviations = np.array(looks).T
+        self.changes, self.plain_shares = np.array(looks).T
 
     def spans(self) -> list[Span]:
         around = np.lib.stride_tricks.sliding_window_view(
@@ -64,4 +66,9 @@ class Scenes:
 
     def are_blank(self, spans: Sequence[Span]) -> list[bool]:
         """At each one's middle, which is what a model is shown."""
-        return (self.deviations[nearest(self.times, np.mean(spans, 1))] < BLANK).tolist()
+        return (self.plain_shares[nearest(self.times, np.mean(spans, 1))] >= BLANK_SHARE).tolist()
+
+
+def _plain_share(picture: Image.Image) -> float:
+    pixels = np.array(picture.resize(THUMBNAIL, Image.Resampling.NEAREST), np.int16).reshape(-1, 3)
+    return float((np.abs(pixels - np.median(pixels, 0)).max(1) <= SAME_COLOUR).mean())
