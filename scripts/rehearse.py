@@ -1,7 +1,7 @@
 """Runs every job of config.yaml on small generated data sets, with trainings of a few steps.
 
 The data sets' hosts and YouTube are stand-ins on loopback. Run it again in the same folder to resume.
-Other arguments go to `vidcap run`. It needs espeak-ng and the development tools: see docs/cluster.md.
+Other options go to `vidcap run`. It needs espeak-ng and the development tools: see docs/cluster.md.
 """
 
 import argparse
@@ -23,8 +23,9 @@ from vidcap.workflow.settings import load_yaml
 
 PARTS = Path(__file__).absolute().parent / "rehearsal"
 VIDCAP_RUN = [sys.executable, "-c", "from vidcap.cli import main; main()", "run"]
-# Real jobs of these rules take hours. Here each would cost less than its submission, so many share one.
-GROUPED = {"fit": 100, "extract_features": 32, "transcribe": 16, "unpack": 8}
+TARGETS = ["all", "pretrained"]  # The second has the rows that config.yaml lists but makes only on request.
+# Real jobs of these rules may take hours. Here each costs less than a submission, so many share one.
+GROUPED = {"fit": 100, "predict": 50, "extract_features": 32, "transcribe": 16, "unpack": 8}
 
 
 def main():
@@ -41,8 +42,8 @@ def main():
     if faults := list(checks.faults(results, jobs, products)):
         sys.exit("\n".join(["The rehearsal falls short of the default configuration:", *faults]))
     print(
-        f"All {jobs.total():,} jobs of the default's {len(jobs)} rules have finished, on synthetic data. "
-        f"Its {len(products)} files of tables, figures and the page are in {results}, and every row was run."
+        f"All {jobs.total():,} jobs that config.yaml plans have finished, on synthetic data. "
+        f"The {len(products)} files of tables, figures and the page are in {results}, and every row was run."
     )
 
 
@@ -52,10 +53,11 @@ def rehearse(folder, options):
     for name, reader in (("youcook2", "YouCook2"), ("msvd", "Msvd")):
         entry = {"reader": f"{PARTS}/readers.py:{reader}", "options": {"checksums": hosts.checksums}}
         settings["datasets"][name] = settings["datasets"].get(name, {}) | entry
-    (folder / "stand_ins.json").write_text(json.dumps(settings))
+    settings_file = folder / "stand_ins.json"
+    settings_file.write_text(json.dumps(settings))
     with serve() as server:
         server.answer = hosts
-        command = [*VIDCAP_RUN, *options, "--configfile", PARTS / "sizes.yaml", folder / "stand_ins.json"]
+        command = [*VIDCAP_RUN, *TARGETS, "--configfile", PARTS / "sizes.yaml", settings_file, *options]
         if status := subprocess.call(command, cwd=folder, env=environment(server.url)):
             sys.exit(status)
 
@@ -85,8 +87,9 @@ def slurm_options():
 def of_default(option):
     """What `vidcap run` says of config.yaml as it is, in an empty folder."""
     with tempfile.TemporaryDirectory() as folder:
-        done = subprocess.run([*VIDCAP_RUN, option], cwd=folder, capture_output=True, text=True, check=True)
-    return done.stdout
+        return subprocess.check_output(
+            [*VIDCAP_RUN, *TARGETS, option], cwd=folder, stderr=subprocess.PIPE, text=True
+        )
 
 
 if __name__ == "__main__":

@@ -19,6 +19,11 @@ captioners:
     batch_size: 10
     steps: 4
     evaluate_every: 2
+  pretrained:
+    rank: 4
+    steps: 2
+    evaluate_every: 2
+    samples: 4
   vision_language:
     steps: 4
     evaluate_every: 2

@@ -13,19 +13,27 @@ def prepare_weights(folder):
     """Returns the settings that name the stand-ins. The run itself cannot reach the hub."""
     model_file(f"timm/{RESNET34}", "model.safetensors")
     model_folder(whisper.DEFAULT_MODEL, patterns=whisper.MODEL_FILES)
-    alexnet, smolvlm = folder / "random_alexnet.pth", folder / "random_smolvlm"
-    for path, write in ((alexnet, _write_alexnet), (smolvlm, _write_smolvlm)):
-        if not path.exists():
-            with atomic_write(path) as scratch:
-                write(scratch)
+    alexnet = folder / "random_alexnet.pth"
+    if not alexnet.exists():
+        with atomic_write(alexnet) as scratch:
+            _write_alexnet(scratch)
     return {
-        "captioners": {"vision_language": {"model": str(smolvlm), "revision": None}},
+        "captioners": {
+            "pretrained": _tiny("t5", folder),
+            "vision_language": _tiny("smolvlm", folder),
+        },
         "datasets": {name: {"features": {"weights": str(alexnet)}} for name in ("msvd", "coco", "flickr30k")},
     }
 
 
-def _write_smolvlm(folder):
-    runpy.run_path(str(PROJECT / "tests/models/conftest.py"))["write_smolvlm"](folder)
+def _tiny(name, folder):
+    """One of the tests' models."""
+    model = folder / f"random_{name}"
+    if not model.exists():
+        with atomic_write(model) as scratch:
+            scratch.mkdir()
+            runpy.run_path(str(PROJECT / "tests/models/conftest.py"))[f"write_{name}"](scratch)
+    return {"model": str(model), "revision": None}
 
 
 def _write_alexnet(path):

@@ -13,7 +13,11 @@ TOKENS = "<pad> </s> <unk> the in now it onion leek rice egg chop fry pan bowl".
 
 @pytest.fixture(scope="session")
 def t5(tmp_path_factory):
-    """A tiny T5 with random weights, and its folder."""
+    return write_t5(tmp_path_factory.mktemp("t5"))
+
+
+def write_t5(folder):
+    """A tiny T5 with random weights, and its folder. scripts/rehearse.py uses it too."""
     import safetensors.torch
     import torch
     from tokenizers import Tokenizer, models, pre_tokenizers
@@ -29,7 +33,6 @@ def t5(tmp_path_factory):
         if "relative_attention_bias" in name or "layer_norm" in name:
             tensor.normal_(1, 0.5)
     model.load_state_dict(weights)
-    folder = tmp_path_factory.mktemp("t5")
     safetensors.torch.save_file(weights, folder / "model.safetensors")
     tokenizer = Tokenizer(models.WordLevel({token: number for number, token in enumerate(TOKENS)}, "<unk>"))
     tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
