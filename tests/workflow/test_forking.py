@@ -2,16 +2,16 @@ import subprocess
 import sys
 
 MANY_AT_ONCE = """
-import os, time
+import os, random, time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from multiprocessing import forkserver
 
 from vidcap.workflow.forking import run_forked
 
-# Time for a second thread to find the same status ready.
+# Time for a second thread to find the same status ready, and to read it first.
 read = forkserver.read_signed
-forkserver.read_signed = lambda pipe: time.sleep(0.01) or read(pipe)
+forkserver.read_signed = lambda pipe: time.sleep(random.random() / 30) or read(pipe)
 with ThreadPoolExecutor(8) as pool:
     print(*pool.map(run_forked, [partial(os._exit, number % 2) for number in range(40)]))
 """
