@@ -120,8 +120,8 @@ captioners:
     rate: 0.001  # Adam's.
     batch_size: 128
     steps: 100000
-    evaluate_every: 500  # Steps between checkpoints, the best of which is kept.
-    patience: 3  # Stop after this many checkpoints without a better one. null never stops early.
+    evaluate_every: 250  # Steps between checkpoints, the best of which is kept.
+    patience: 4  # Stop after this many checkpoints without a better one. null never stops early.
     average_over: 1  # A checkpoint is a moving average of the weights over this many steps; 1 is none.
     min_count: 5  # A word is known if the training captions use it this often.
     subwords: null  # So many sub-words of the training captions and speech, in place of those words.

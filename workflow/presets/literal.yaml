@@ -2,5 +2,5 @@
 run: literal
 
 captioners:
-  transformer: {patience: null, precision: float32}
+  transformer: {evaluate_every: 500, patience: null, precision: float32}
   lstm: {patience: null, precision: float32, sentences_together: 1}

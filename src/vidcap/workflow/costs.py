@@ -14,7 +14,7 @@ SENTENCE_WORDS, SENTENCE_VOCABULARY = 8, 10_000
 VIDEO_OPERATIONS = 1e11  # To train flan-t5-base on one of YouCook2's videos.
 PICTURE_OPERATIONS = 3e11  # To train SmolVLM2 on one picture.
 # Steps until development scores level off. The LSTM's is a guess: it has not been trained on the whole data.
-TRANSFORMER_PLATEAU, LSTM_PLATEAU = 1000, 5000
+TRANSFORMER_PLATEAU, LSTM_PLATEAU = 1500, 5000
 WAITS = 1.5
 SLOW_CORE = 15e9  # Operations a second to plan for: about half of what a Zen 3 core trains at.
 LEAST_MINUTES = 20

@@ -31,7 +31,7 @@ FRAME_SECONDS = {"float32": 0.08, "mixed": 0.035, "fastest": 0.02}  # ResNet34's
 ALEXNET = 0.3  # As a share of that.
 SYNTHETIC_FEATURES_SECONDS = 4
 # A step's time over that of its products at full speed is the first number, plus the second over the width.
-OVERHEAD = {"float32": (1.0, 190), "bfloat16": (0.2, 125)}
+OVERHEAD = {"float32": (1.0, 350), "bfloat16": (0.2, 125)}
 WITHOUT_SPEECH = 0.35  # The Transformer's time, as a share of AT's.
 
 
