@@ -48,7 +48,6 @@ def main(results, work):
     rows = {
         "Clips, greedy": (lambda: fitted("clips", clips, CLIP_STEPS), 1),
         "Clips, beam of 3": (lambda: fitted("clips", clips, CLIP_STEPS), 3),
-        "Images then clips, greedy": (lambda: fitted("both", clips, CLIP_STEPS, on_images()), 1),
         "Images then clips, beam of 3": (lambda: fitted("both", clips, CLIP_STEPS, on_images()), 3),
     }
     corpora = []
