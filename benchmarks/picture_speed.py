@@ -1,10 +1,8 @@
 """The picture model against stock transformers, with the same weights, adapter and frames.
 
 python benchmarks/picture_speed.py vidcap|float32|stock|stock-batched CLIP...
-python benchmarks/picture_speed.py join WORK/five_minutes.mp4 CLIP...
 
 Each side has its own process, for its peak memory. The stock processor needs `pip install num2words`.
-`join` makes a silent video of five minutes, which `benchmarks/screen.py time` can time.
 """
 
 import os
@@ -13,12 +11,9 @@ import sys
 import tempfile
 import time
 from dataclasses import replace
-from itertools import chain, islice
 from pathlib import Path
 
-import numpy as np
 import torch
-from PIL import Image
 
 from vidcap.captioning.video_captioner import NAMED
 from vidcap.experiment.store import describe_model, load_state
@@ -26,12 +21,7 @@ from vidcap.models.vision_language.language import LORA_LAYERS, MAX_TOKENS
 from vidcap.segments import Segment
 from vidcap.support import plugins
 from vidcap.training.trainer import stored_weights
-from vidcap.vision.encoding import video_bytes
 from vidcap.vision.footage import Footage
-from vidcap.vision.sampling import Sampling
-from vidcap.vision.video import read_video
-
-FPS, SIZE = 25, (640, 360)
 
 
 def ours(model, state):
@@ -82,17 +72,5 @@ def timed(side, clips):
     print(f"{side}: {loaded - began:.1f} s to load, {seconds / len(clips):.2f} s a clip, {peak / 1e6:.2f} GB")
 
 
-def join(video, clips):
-    def frames(clip):
-        for item in read_video(clip, Sampling(fps=FPS).choose, lambda: None):
-            if isinstance(item, np.ndarray):
-                repeats = iter(np.unique(item, return_counts=True)[1])
-            else:
-                yield from [np.asarray(item.resize(SIZE, Image.Resampling.BILINEAR))] * next(repeats)
-
-    video.write_bytes(video_bytes(islice(chain.from_iterable(map(frames, clips)), 300 * FPS), FPS))
-
-
 if __name__ == "__main__":
-    side, *files = sys.argv[1], *map(Path, sys.argv[2:])
-    join(files[0], files[1:]) if side == "join" else timed(side, files)
+    timed(sys.argv[1], [*map(Path, sys.argv[2:])])

@@ -1,5 +1,5 @@
 # AT, AT+Video and Video on the YouCook2 segments that have a picture, `<video>_<segment id>.jpg`:
-#   vidcap features DIR/youcook2/segment_frames/*.jpg --frames 1 --precision float32 -o resources/stills.h5
+#   vidcap features DIR/youcook2/segment_frames/*.jpg --frames 1 --precision fastest -o resources/stills.h5
 #   vidcap run --preset laptop --configfile benchmarks/stills.yaml --config data=DIR
 run: stills
 targets: []
@@ -10,7 +10,8 @@ captioners:
 datasets:
   stills:
     reader: benchmarks/stills.py:Stills
-    folds: 10
+    folds: official
+    seeds: 3
     speech: ready_made
     features: {files: resources/stills.h5}
     note: >-
