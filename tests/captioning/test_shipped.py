@@ -53,6 +53,7 @@ def bare(speech):
 def test_each_models_weights_are_small():
     sizes = {each.name: sum(file.stat().st_size for file in each.iterdir()) for each in SHIPPED.iterdir()}
     assert sizes["writer"] < 25e6 and sizes["captioner"] + sizes["steps"] < 25e6
+    assert sizes["picture"] < 15e6
 
 
 def test_a_recipe_gets_its_steps_and_amounts_without_chatter(writer, narrated):
