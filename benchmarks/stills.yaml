@@ -8,7 +8,7 @@ captioners:
   transformer: {batch_size: 64, steps: 600, evaluate_every: 50, sampled_frames: 1}
 
 datasets:
-  stills:
+  pictured:
     reader: benchmarks/stills.py:Stills
     folds: official
     seeds: 3
