@@ -32,7 +32,8 @@ class LanguageModel(nn.Module):
         super().__init__()
         self.decoder: Any = published.part("model.text_model", in_int8, lora)
         self.head = published.part("lm_head", in_int8)
-        self.tokenizer, self.prompt, self.end = tokenizer, prompt, tokenizer.token_to_id(END)
+        self.tokenizer, self.prompt = tokenizer, prompt
+        self.end, self.placeholder = self._encode(END + PLACEHOLDER)
         self.markers = [number for number in tokenizer.get_added_tokens_decoder() if number != self.end]
 
     def add_lora(self, rank: int) -> LanguageModel:
@@ -86,7 +87,7 @@ class LanguageModel(nn.Module):
     def _prompt(self, pictures: Sequence[Tensor]) -> Tensor:
         shown = "".join(PICTURE.format(PLACEHOLDER * len(each)) for each in pictures)
         tokens = torch.tensor(self._encode(TEMPLATE.format(shown, self.prompt)), device=pictures[0].device)
-        is_picture = tokens == self.tokenizer.token_to_id(PLACEHOLDER)
+        is_picture = tokens == self.placeholder
         return self.decoder.embed_tokens(tokens).masked_scatter(is_picture[:, None], torch.cat([*pictures]))
 
     def _encode(self, text: str) -> list[int]:
