@@ -8,6 +8,7 @@ dependencies:
   - spacy-model-en_core_web_sm=3.8
   - pip
   - pip:
+      - accelerate==1.16.0
       - av==19.2.0
       - beautifulsoup4==4.15.0
       - ctranslate2==4.9.6
