@@ -53,6 +53,7 @@ def styles(arguments: argparse.Namespace) -> None:
             steps = captioner.caption(made(name, clips, arguments.work))
         except NoSteps:
             steps = []
+        steps = [each for each in steps if each["source"] != "picture"]  # A holiday's scenes are described.
         wrong = [each["text"] for each in steps if abs(true.get(bare(each["text"]), -9) - each["start"]) > 1]
         print(f"| {name} | {len(true)} | {len(steps) - len(wrong)} | {' / '.join(wrong)} |", flush=True)
 
