@@ -25,7 +25,7 @@ TWO_EPOCHS = {"steps": 240, "evaluate_every": 240}
 
 def small_captioner(**changes) -> Pretrained:
     shipped = load_yaml(Path(__file__).parents[1] / "config.yaml")["captioners"]["pretrained"]
-    del shipped["source"]
+    del shipped["source"], shipped["needs"]
     return Pretrained(**shipped | SMALL | TWO_EPOCHS | changes)
 
 
@@ -34,7 +34,7 @@ def main(results: Path, work: Path) -> None:
     train, dev = load_splits(results / "segments.json", results / "folds/official.json", ("train", "dev"))
     train = [step for steps in [*by_video(train).values()][::5] for step in steps]
 
-    def drawn(**changes) -> tuple[list[list[str]], dict]:
+    def drawn(**changes) -> tuple[list, dict]:
         captioner = small_captioner(**changes, keep_captions=True)
         checkpoint = work / f"context={captioner.context}+steps={captioner.steps}.safetensors"
         state = captioner.fit(train, dev, Job(checkpoint=checkpoint))
@@ -45,14 +45,18 @@ def main(results: Path, work: Path) -> None:
         "all steps' speech": {},
         "four epochs": {"steps": 480, "evaluate_every": 480},
     }
-    rows = {name: [each[0] for each in drawn(**changes)[0]] for name, changes in greedy.items()}
+    rows = {name: firsts(drawn(**changes)[0]) for name, changes in greedy.items()}
     captions, state = drawn(members=3, samples=48)
-    rows["three adapters averaged"] = [each[0] for each in captions]
+    rows["three adapters averaged"] = firsts(captions)
     alone, voting = Consensus(state["idf"]), Consensus(state["idf"], state["captions"])
     for count in (12, 24, 48):
         rows[f"and the consensus of {count}"] = [alone(each[:count]) for each in captions]
     rows["and training captions' votes"] = [*map(voting, captions)]
     report(rows, dev)
+
+
+def firsts(draws: list) -> list[str]:
+    return [" ".join(each[0].words) for each in draws]
 
 
 def report(rows: dict[str, list[str]], dev: list) -> None:

@@ -5,13 +5,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from tokenizers import Tokenizer, decoders, models
 
 import vidcap
 from vidcap.experiment.store import load_state, save_model
 from vidcap.models.base import Job
+from vidcap.models.int8 import has_int8
 from vidcap.models.pretrained.averaging import average
 from vidcap.models.pretrained.captioner import FILLER, Pretrained, runs_of_steps
 from vidcap.models.pretrained.consensus import Consensus, idf_table, is_flawed
+from vidcap.models.pretrained.draws import Draw, Sample, in_words
 from vidcap.models.pretrained.network import END, START, Video, VideoT5
 from vidcap.models.pretrained.sampling import sample
 from vidcap.segments import Segment
@@ -152,7 +155,8 @@ def test_draws_follow_the_chances_that_training_sees(t5):
     network = VideoT5(t5[1], 2, 1, [END, 3], context=True)
     network.head = network.head / 20
     video = Video([[3, END], [4, 4, END]], torch.ones(2, 1))
-    drawn = sample(network, video, 2000, 1)[0]
+    samples = sample(network, video, 2000, 1)[0]
+    drawn = [each.tokens for each in samples]
 
     def chance(caption):
         with torch.no_grad():
@@ -160,6 +164,29 @@ def test_draws_follow_the_chances_that_training_sees(t5):
 
     for caption in ([3], [4], [4, 3]):
         assert drawn.count(caption) / drawn.count([]) == pytest.approx(chance(caption) / chance([]), rel=0.25)
+    after_4 = [each for each in samples if each.tokens[:1] == [4]]
+    assert samples[0].chances[0][4] == pytest.approx(len(after_4) / 2000, abs=0.03)
+    assert after_4[0].chances[1][END] == pytest.approx(drawn.count([4]) / len(after_4), abs=0.05)
+
+
+def test_a_word_of_several_tokens_shares_the_chance_of_its_first():
+    pieces = ["▁", "a", "▁mari", "nade", "nara", "▁add", "▁salt"]
+    tokenizer = Tokenizer(models.Unigram([(piece, -1.0) for piece in pieces]))
+    tokenizer.decoder = decoders.Metaspace()
+    chances = [{5: 1.0}, {0: 0.9, 6: 0.1}, {1: 1.0}, {2: 0.6, 6: 0.4}, {3: 0.5, 4: 0.5}]
+    drawn = in_words([Sample([5, 0, 1, 2, last], chances) for last in (3, 3, 4)], tokenizer)
+    assert drawn[2].words == ["add", "a", "marinara"]
+    assert drawn[2].chances == [{"add": 1}, {"a": 0.9}, pytest.approx({"marinade": 0.4, "marinara": 0.2})]
+
+
+@pytest.mark.skipif(not has_int8(torch.device("cpu")), reason="int8 needs an x86 processor")
+def test_int8_gives_about_the_same_loss(fitted):
+    model, loaded = fitted
+    video, captions = Video([[5, 11, 7, END], [12, END]], torch.ones(2, 12)), [[[11, 7, END], [3, END]]]
+    exact = replace(model, precision="mixed").load(loaded.state)
+    with torch.no_grad():
+        losses = [float(each.network.loss([video], captions)) for each in (loaded, exact)]
+    assert losses[0] != losses[1] == pytest.approx(losses[0], rel=0.05)
 
 
 @pytest.mark.parametrize("threads", [1, 2])
@@ -212,21 +239,30 @@ def test_filler_goes_and_negation_stays():
     assert " ".join(FILLER.sub("", said).split()) == "add so-called a-grade egg don't burn it"
 
 
+def certain(*captions):
+    return [Draw(text.split(), [{word: 1} for word in text.split()]) for text in captions]
+
+
 def test_the_consensus_is_the_most_agreed_caption_that_has_no_flaw():
     idf = idf_table(["add the salt", "add the egg", "add the leek", "fry it"])
     assert idf == {"add": 0.32, "the": 0.32}
     consensus = Consensus(idf)
-    assert (
-        consensus(["add the egg", "fry the leek", "fry the leek in oil", "chop the leek"]) == "fry the leek"
-    )
-    assert consensus(["add salt and salt"] * 3 + ["add salt"]) == "add salt"
+    drawn = certain("add the egg", "fry the leek", "fry the leek in oil", "chop the leek")
+    assert consensus(drawn) == "fry the leek"
+    assert consensus(certain(*["add salt and salt"] * 3, "add salt")) == "add salt"
+
+
+def test_a_word_votes_by_its_chance_and_not_by_the_luck_of_the_draw():
+    chances = [{"chop": 1}, {"leeks": 0.7, "eggs": 0.3}]
+    drawn = [Draw(["chop", food], chances) for food in ("eggs", "eggs", "leeks")]
+    assert Consensus({})(drawn) == "chop leeks"
 
 
 def test_like_training_captions_settle_a_tie_but_are_never_the_answer():
-    drawn, unlike = ["cut a leek", "chop a leek"], ["boil rice"] * 30
+    drawn, unlike = certain("cut a leek", "chop a leek"), ["boil rice"] * 30
     assert Consensus({}, [*unlike, "now chop a leek"])(drawn) == "chop a leek"
     assert Consensus({}, [*unlike, "now cut a leek"])(drawn[::-1]) == "cut a leek"
-    assert Consensus({}, unlike)(["", ""]) == ""
+    assert Consensus({}, unlike)(certain("", "")) == ""
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import torch
 
 from vidcap.errors import VidcapError
 from vidcap.models.base import Job
-from vidcap.models.vision_language.int8 import Int8Linear, has_int8
+from vidcap.models.int8 import Int8Linear, has_int8
 from vidcap.models.vision_language.tower import Tower
 
 SHOWN = "<fake_token_around_image><global-img>" + 4 * "<image>" + "<fake_token_around_image>"

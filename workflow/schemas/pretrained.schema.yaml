@@ -5,6 +5,7 @@ properties:
   rank: {type: integer, minimum: 1}
   members: {type: integer, minimum: 1}
   context: {type: boolean}
+  precision: {enum: [fastest, mixed]}
   rate: {type: number, exclusiveMinimum: 0}
   batch_size: {type: integer, minimum: 1}
   steps: {type: integer, minimum: 1}

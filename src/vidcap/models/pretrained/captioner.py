@@ -6,16 +6,18 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import torch
 from tokenizers import Tokenizer
 
 from vidcap.models.base import Captioner, Job, State
+from vidcap.models.int8 import has_int8
 from vidcap.models.notices import holds_captions
 from vidcap.models.pretrained.averaging import average
 from vidcap.models.pretrained.consensus import Consensus, idf_table
+from vidcap.models.pretrained.draws import Draw, in_words
 from vidcap.models.pretrained.migration import migrated
 from vidcap.models.pretrained.network import END, Video, VideoT5
 from vidcap.models.pretrained.optimiser import MuonAndAdam
@@ -80,6 +82,7 @@ class Pretrained(Captioner):
     samples: int
     temperature: float
     keep_captions: bool = False
+    precision: Literal["fastest", "mixed"] = "fastest"
 
     def fit(self, train_set: Sequence[Segment], dev: Sequence[Segment], job: Job) -> State:
         tokenizer = self._tokenizer()
@@ -103,7 +106,9 @@ class Pretrained(Captioner):
         state |= members[0] | {key: value.astype(np.float16) for key, value in average(weights).items()}
         network = self._fitted(state)
         greedy = [
-            tokenizer.decode(each[0]) for video, _ in dev_examples for each in sample(network, video, 1, 1)
+            tokenizer.decode(each[0].tokens)
+            for video, _ in dev_examples
+            for each in sample(network, video, 1, 1)
         ]
         return {**state, "dev_rouge_l": rouge_l(greedy, [*itertools.chain(*dev_groups)])}
 
@@ -115,21 +120,21 @@ class Pretrained(Captioner):
     def caption(self, loaded: Loaded, segments: Sequence[Segment]) -> list[str]:
         return [*map(loaded.consensus, self.draw(loaded, segments))]
 
-    def draw(self, loaded: Loaded, segments: Sequence[Segment]) -> list[list[str]]:
+    def draw(self, loaded: Loaded, segments: Sequence[Segment]) -> list[list[Draw]]:
         """Each segment's sampled captions, of which the first is usually the greedy one."""
         state, network, tokenizer, _ = loaded
-        drawn: dict[str, list[str]] = {}
+        drawn: dict[str, list[Draw]] = {}
         for steps in progress([*runs_of_steps(segments)], "Captioning"):
             video = self._video(tokenizer, state, steps)
             if (
                 all(len(tokens) == 1 for tokens in video.speech)
                 and not video.features[:, POSITION_FEATURES:].any()
             ):
-                drawn |= {segment.id: [""] for segment in steps}  # Anything more would be invented.
+                drawn |= {segment.id: [Draw([], [])] for segment in steps}  # Anything more would be invented.
                 continue
             captions = sample(network, video, self.samples, self.temperature)
             for segment, each in zip(steps, captions, strict=True):
-                drawn[segment.id] = [" ".join(text.split()) for text in tokenizer.decode_batch(each)]
+                drawn[segment.id] = in_words(each, tokenizer)
         return [drawn[segment.id] for segment in segments]
 
     def _train(
@@ -159,7 +164,7 @@ class Pretrained(Captioner):
 
     def _fitted(self, state: State) -> VideoT5:
         network = stored_network(lambda: self._network(state), state)
-        network.prepare(merge=True)
+        network.prepare(merge=True, in_int8=self.precision == "fastest" and has_int8(best_device()))
         return network
 
     def _tokenizer(self) -> Tokenizer:

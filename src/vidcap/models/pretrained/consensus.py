@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from vidcap.evaluation.cider import SIGMA
+from vidcap.models.pretrained.draws import Draw
 from vidcap.support.text import words
 
 MIN_DOCUMENT_FREQUENCY = 3  # A word in fewer training captions than this gets the highest IDF.
@@ -51,13 +52,13 @@ class Consensus:
             word: tuple(map(np.array, zip(*each, strict=True))) for word, each in postings.items()
         }
 
-    def __call__(self, samples: Sequence[str]) -> str:
+    def __call__(self, samples: Sequence[Draw]) -> str:
         """The sample with the best mean CIDEr against the voters. A flawed one wins only if all are."""
-        sentences = [text.split() for text in samples]
+        sentences = [each.words for each in samples]
         vectors = [self._tf_idf(sentence) for sentence in sentences]
         votes: Counter[str] = Counter()  # Summed, so that scoring is linear in the number of samples.
-        for vector in vectors:
-            votes.update(vector)
+        for each in samples:
+            votes.update(self._expected_tf_idf(each))
         for sentence, cosine in self._neighbours(votes):
             share = cosine * len(samples) / NEIGHBOURS
             votes.update({ngram: share * weight for ngram, weight in self._tf_idf(sentence).items()})
@@ -71,7 +72,21 @@ class Consensus:
             )
             return not is_flawed(sentences[at]), length_penalties[at] * similarity
 
-        return samples[max(range(len(samples)), key=utility)]
+        return " ".join(sentences[max(range(len(samples)), key=utility)])
+
+    def _expected_tf_idf(self, sample: Draw) -> dict[str, float]:
+        """Each n-gram's last word is replaced by all that might have been drawn there, by their chances.
+
+        This Rao-Blackwellisation makes a sample's vote less noisy, so fewer are needed.
+        """
+        expected: defaultdict[str, float] = defaultdict(float)
+        for order in ORDERS:
+            norm = math.hypot(*map(self._idf, _ngrams(sample.words, order))) or 1
+            for first, chances in enumerate(sample.chances[order - 1 :]):
+                for word, chance in chances.items():
+                    ngram = " ".join([*sample.words[first : first + order - 1], word])
+                    expected[ngram] += chance * self._idf(ngram) / norm
+        return expected
 
     def _neighbours(self, votes: Mapping[str, float]) -> list[tuple[list[str], float]]:
         """The nearest training captions by their unigrams, each with its cosine."""

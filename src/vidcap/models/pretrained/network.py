@@ -8,11 +8,13 @@ step has the others as context, though each word is encoded only once.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from vidcap.models.int8 import BLOCK, Int8Linear
 from vidcap.models.pretrained.t5 import (
     Attend,
     DecoderLayer,
@@ -85,15 +87,17 @@ class VideoT5(nn.Module):
         # A copy mechanism: a bonus on the logits of tokens said in this step, and one for the other steps.
         self.copy_gates = nn.Parameter(torch.zeros(width, 2))
 
-    def prepare(self, merge: bool) -> None:
+    def prepare(self, merge: bool, in_int8: bool = False) -> None:
         """Once it is on its device. Merged, LoRA costs nothing and can no longer be trained."""
-        self.is_bfloat16 = has_fast_bfloat16(self.caption_tokens.device)
-        for module in self.modules():
-            if isinstance(module, LoraLinear):
-                if merge:
-                    module.merge()
-                if self.is_bfloat16:  # Autocast alone would convert each frozen matrix at every use.
-                    module.weight = module.weight.bfloat16()
+        self.is_bfloat16 = not in_int8 and has_fast_bfloat16(self.caption_tokens.device)
+        for name in [name for name, module in self.named_modules() if isinstance(module, LoraLinear)]:
+            module = cast(LoraLinear, self.get_submodule(name))
+            if merge:
+                module.merge()
+            if in_int8 and module.weight.shape[1] % BLOCK == 0:
+                self.set_submodule(name, Int8Linear(module.weight, None))
+            elif self.is_bfloat16:  # Autocast alone would convert each frozen matrix at every use.
+                module.weight = module.weight.bfloat16()
 
     def loss(self, videos: Sequence[Video], captions: Sequence[Sequence[list[int]]]) -> Tensor:
         """Cross-entropy, summed over the tokens of each step's caption."""

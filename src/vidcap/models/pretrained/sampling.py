@@ -7,6 +7,7 @@ number of distinct prefixes and not with the number of samples.
 import torch
 from torch import Tensor
 
+from vidcap.models.pretrained.draws import Sample
 from vidcap.models.pretrained.network import END, START, Video, VideoT5
 
 MAX_TOKENS = 48
@@ -39,7 +40,7 @@ class KvCache:
 
 
 @torch.inference_mode()
-def sample(network: VideoT5, video: Video, count: int, temperature: float) -> list[list[list[int]]]:
+def sample(network: VideoT5, video: Video, count: int, temperature: float) -> list[list[Sample]]:
     """Up to `count` captions a step, from the tokens of the video's speech and of the training captions.
 
     The first is greedy, and the samples are the same at each call. An unfinished sample is left out, unless
@@ -56,12 +57,16 @@ def sample(network: VideoT5, video: Video, count: int, temperature: float) -> li
     prefix = unfinished // count  # For each unfinished sample, its row among the distinct prefixes.
     # For each distinct prefix, its step and its last token.
     step, last_token = torch.arange(steps, device=device), torch.full((steps,), START, device=device)
+    chances: list[list[dict[int, float]]] = [[] for _ in range(len(samples))]
     for position in range(MAX_TOKENS):
         x = network.decode(network.embed(video, last_token, step), caches, encoded, [video], [step])
         weights = _min_p_weights(network.logits(x, video, step, vocabulary, head), temperature)
         noise = _exponential_noise(count, len(vocabulary), generator).to(device)
         chosen = (weights[prefix] / noise[unfinished % count]).argmax(1)
         samples[unfinished, position] = vocabulary[chosen]
+        of_prefix = _chances(weights, vocabulary)
+        for number, row in zip(unfinished.tolist(), prefix.tolist(), strict=True):
+            chances[number].append(of_prefix[row])
         continues = vocabulary[chosen] != END
         unfinished = unfinished[continues]
         if (unfinished // count).bincount(minlength=1).max() <= MAX_UNFINISHED * count:
@@ -72,8 +77,22 @@ def sample(network: VideoT5, video: Video, count: int, temperature: float) -> li
         step, last_token = step[parents], vocabulary[pairs % len(vocabulary)]
         for cache in caches:
             cache.reorder(parents)
-    by_step = samples.unflatten(0, (steps, count)).tolist()
-    return [[row[: row.index(END)] for row in rows if END in row] or rows[:1] for rows in by_step]
+    drawn = [*map(Sample, samples.tolist(), chances)]
+    by_step = [drawn[first : first + count] for first in range(0, len(drawn), count)]
+    return [
+        [Sample(tokens[: tokens.index(END)], each) for tokens, each in rows if END in tokens] or rows[:1]
+        for rows in by_step
+    ]
+
+
+def _chances(weights: Tensor, vocabulary: Tensor) -> list[dict[int, float]]:
+    """For each row, those of the few tokens that min-p leaves."""
+    rows, columns = weights.nonzero().T
+    shares = weights[rows, columns] / weights.sum(1)[rows]
+    chances: list[dict[int, float]] = [{} for _ in range(len(weights))]
+    for row, token, share in zip(rows.tolist(), vocabulary[columns].tolist(), shares.tolist(), strict=True):
+        chances[row][token] = share
+    return chances
 
 
 def _min_p_weights(logits: Tensor, temperature: float) -> Tensor:

@@ -13,7 +13,7 @@ from torch import Tensor
 
 from vidcap.errors import VidcapError
 from vidcap.models.base import Captioner, Job, State
-from vidcap.models.vision_language.int8 import has_int8
+from vidcap.models.int8 import has_int8
 from vidcap.models.vision_language.language import LanguageModel
 from vidcap.models.vision_language.published import Published
 from vidcap.models.vision_language.tower import Tower

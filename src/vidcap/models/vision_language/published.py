@@ -10,7 +10,7 @@ from transformers import AutoConfig, SmolVLMForConditionalGeneration
 from transformers.utils import logging
 
 from vidcap.errors import VidcapError
-from vidcap.models.vision_language.int8 import BLOCK, Int8Linear
+from vidcap.models.int8 import BLOCK, Int8Linear
 from vidcap.models.weights_file import WeightsFile
 
 
