@@ -13,7 +13,7 @@ import yaml
 from vidcap.errors import VidcapError
 from vidcap.models.base import Job
 from vidcap.models.finder.finder import Finder
-from vidcap.models.finder.network import SpanNetwork
+from vidcap.models.finder.network import SpanNetwork, cues
 from vidcap.papers.hessel2019.word_classifier import WordClassifier
 from vidcap.segments import Segment
 from vidcap.speech.words import Word
@@ -28,7 +28,8 @@ EXACT = {"min_count": 1, "dropout": 0, "precision": "float32", "beam": 2}
 MODELS = {
     "transformer": {"width": 32, "layers": 1, "l2": 0.001, "heads": 4, **EXACT},
     "lstm": {"width": 8, "embedding": 4, "max_words": 4, "sentences_together": 1, **EXACT},
-    "pretrained": {"revision": None, "rank": 2, "members": 1, "most_epochs": 4, "samples": 2, "dev_limit": 1},
+    "pretrained": {"revision": None, "rank": 2, "members": 1, "most_epochs": 4, "samples": 2, "dev_limit": 1}
+    | {"precision": "mixed"},
 }
 SEGMENTS = [
     Segment(
@@ -139,7 +140,8 @@ def test_the_step_finder_fits_and_finds_as_on_the_cpu(gpu):
     def fitted():
         network = trainer.new_network(lambda: SpanNetwork(5, 8, 0), seed=0)
         video = [
-            torch.tensor(each, device=hardware.best_device()) for each in ([3, 4, 4] * 3, [[0, 2], [3, 8]])
+            torch.as_tensor(each, device=hardware.best_device())
+            for each in ([3, 4, 4] * 3, cues([*"abb" * 3]), [[0, 2], [3, 8]])
         ]
         optimiser, schedule = Adam(network.parameters(), 0.3), trainer.Schedule(4, 1, 4)
         state = trainer.train(network, optimiser, lambda *_: network.loss(*video), 1, float, schedule, Job())

@@ -10,9 +10,9 @@ from torch import nn
 
 from vidcap.errors import VidcapError
 from vidcap.models.base import Job
+from vidcap.models.dropout import Dropout
 from vidcap.models.transformer.batches import Source
 from vidcap.models.transformer.captioner import Transformer, vocabulary_of
-from vidcap.models.transformer.layers import Dropout
 from vidcap.models.transformer.network import EncoderDecoder, sinusoids
 from vidcap.models.transformer.packing import Packing
 from vidcap.segments import Segment

@@ -23,8 +23,6 @@ if TYPE_CHECKING:
     from vidcap.models.writer.tagger import Tagger
     from vidcap.vision.extraction import Extractor
 
-SHORTEST_STEP = 1.0  # Seconds.
-
 
 class FittedWriter:
     def __init__(self, model: FittedModel, finder: Path, writer: Path) -> None:
@@ -49,19 +47,8 @@ class FittedWriter:
         return self.model.caption([Segment(str(at), "video", speech=text) for at, text in enumerate(speech)])
 
     def found_steps(self, words: Sequence[Word], length: float, video: Path | None) -> list[Step]:
-        steps = self.steps_at(words, self.found_spans(words, length), video)
+        steps = self.steps_at(words, self._finder.spans(words, length), video)
         return [step for step in steps if step["text"]]
-
-    def found_spans(self, words: Sequence[Word], length: float) -> list[Span]:
-        """None runs into the next, or past the video's end."""
-        plain = plain_timed(words)
-        found = self._finder.steps(plain) if plain else []
-        limits = [*(step[0].start for step in found[1:]), length]
-        spans = [
-            (step[0].start, min(max(step[-1].end, step[0].start + SHORTEST_STEP), limit))
-            for step, limit in zip(found, limits, strict=False)
-        ]
-        return [(start, end) for start, end in spans if start < end]
 
     def steps_at(self, words: Sequence[Word], spans: Sequence[Span], video: Path | None) -> list[Step]:
         captions = self.model.caption(self._segments(plain_timed(words), spans, video))

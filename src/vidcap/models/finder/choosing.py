@@ -6,29 +6,53 @@ import numpy as np
 
 from vidcap.evaluation.overlap import overlaps
 
-MIN_PROBABILITY = 1e-4
-BLOCK = 256  # Spans compared at once with those around them, so that the cost grows with the video's length.
+POOL = 3  # Spans whose ends lie in the same runs of so many words count as one.
+# The least probability of a span, of a pool, and of a pool that may be chosen.
+MIN_SPAN, MIN_POOL, MIN_CANDIDATE = 2e-6, 4e-4, 1e-3
+MOST_PACE = 3  # Times a video's usual seconds a word, or as many times fewer.
+BLOCK = 128  # Spans compared at once with those around them, so that the cost grows with the video's length.
+
+
+def by_pace(probabilities: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """Weighted by each span's seconds a word: people talk slowly while they work. The total is kept."""
+    further = np.arange(probabilities.shape[1])
+    first = np.arange(len(starts))[:, None]
+    last = np.minimum(first + further, len(starts) - 1)
+    usual = max(ends[-1] - starts[0], 1e-3) / len(starts)
+    pace = (ends[last] - starts[first]) / (last - first + 1) / usual
+    weighted = probabilities * pace.clip(1 / MOST_PACE, MOST_PACE)
+    return weighted * (probabilities.sum() / weighted.sum())
 
 
 def candidates(
     probabilities: np.ndarray, starts: np.ndarray, ends: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Spans, as their first and last words, and the expected match of each. The words' times are given."""
-    first, further = np.nonzero(probabilities >= MIN_PROBABILITY)
-    probability, last = probabilities[first, further], np.minimum(first + further, len(starts) - 1)
-    times = np.column_stack([starts[first], ends[last]]).astype(np.float32)
-    likely = np.flatnonzero(probability >= 5 * MIN_PROBABILITY)
+    spans, probability = _pooled(probabilities)
+    times = np.column_stack([starts[spans[:, 0]], ends[spans[:, 1]]]).astype(np.float32)
+    pools = spans[:, 0] // POOL  # In order, which the first words are not quite.
+    likely = np.flatnonzero(probability >= MIN_CANDIDATE)
     scores = np.zeros(len(likely))
     for begin in range(0, len(likely), BLOCK):
         block = likely[begin : begin + BLOCK]
-        near = slice(
-            *np.searchsorted(first, [first[block[0]] - probabilities.shape[1], last[block].max() + 1])
-        )
+        reach = [spans[block].min() - probabilities.shape[1], spans[block].max() + POOL]
+        near = slice(*np.searchsorted(pools, np.array(reach) // POOL))
         # F1 is averaged over IoU thresholds of 0.3, 0.5, 0.7 and 0.9, which this ramp approximates.
         scores[begin : begin + BLOCK] = (
             np.clip((overlaps(times[block], times[near]) - 0.2) / 0.8, 0, 1) @ probability[near]
         )
-    return np.column_stack([first, last])[likely], scores
+    return spans[likely], scores
+
+
+def _pooled(probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each pool's mean span, and its probability. A long step's is spread thinly over many spans."""
+    first, further = np.nonzero(probabilities >= MIN_SPAN)
+    probability, last = probabilities[first, further], np.minimum(first + further, len(probabilities) - 1)
+    pool = np.unique(first // POOL * len(probabilities) + last // POOL, return_inverse=True)[1]
+    totals = np.bincount(pool, probability)
+    means = np.column_stack([np.bincount(pool, probability * end) / totals for end in (first, last)])
+    kept = totals >= MIN_POOL
+    return means[kept].round().astype(int), totals[kept]
 
 
 def choose(spans: np.ndarray, scores: np.ndarray, threshold: float) -> list[tuple[int, int]]:

@@ -13,7 +13,7 @@ from vidcap.errors import VidcapError
 from vidcap.models.base import Finder, Found, Job, State, Video
 from vidcap.models.finder import finder
 from vidcap.models.finder.labels import Labelled
-from vidcap.models.finder.network import SpanNetwork
+from vidcap.models.finder.network import SpanNetwork, cues
 from vidcap.speech.normal import plain_timed
 from vidcap.speech.words import Word
 from vidcap.support.text import Vocabulary
@@ -21,6 +21,8 @@ from vidcap.training.optimisers import Adam
 from vidcap.training.trainer import Schedule, new_network, train
 
 NEVER_DROPPED = 100  # The commonest words: now, then, next, going, once.
+
+Inputs = tuple[np.ndarray, torch.Tensor, torch.Tensor]  # A video's words as numbers, their cues, its spans.
 
 
 @dataclass(frozen=True)
@@ -46,8 +48,7 @@ class FromSpeech(Finder):
         return finder.Finder(state)
 
     def find(self, state: finder.Finder, videos: Sequence[Video]) -> list[Found]:
-        spoken = (state.steps(words) if (words := _words(video)) else [] for video in videos)
-        return [[(step[0].start, step[-1].end) for step in steps] for steps in spoken]
+        return [state.spans(video.words or (), video.duration) for video in videos]
 
     def fit_labelled(self, videos: Sequence[Labelled], dev: Sequence[Labelled], job: Job) -> State:
         counts = Counter(word for video in videos for word in set(video.words))
@@ -58,21 +59,26 @@ class FromSpeech(Finder):
         vocabulary = Vocabulary(known)
         network = new_network(partial(SpanNetwork, len(vocabulary), self.width, self.dropout), job.seed)
 
-        def loss_of(video: Labelled, dropped: np.ndarray | None = None) -> torch.Tensor:
+        device = network.out.weight.device
+
+        def inputs(video: Labelled) -> Inputs:
             numbers = np.array([*map(vocabulary.number, video.words)])
+            return numbers, cues(video.words).to(device), torch.tensor(video.spans, device=device)
+
+        examples, dev_examples = [*map(inputs, videos)], [*map(inputs, dev)]
+
+        def loss_of(example: Inputs, dropped: np.ndarray | None = None) -> torch.Tensor:
+            numbers, *others = example
             if dropped is not None:
-                numbers[dropped[numbers] & (numbers >= NEVER_DROPPED)] = Vocabulary.UNKNOWN
-            device = network.out.weight.device
-            return network.loss(
-                torch.tensor(numbers, device=device), torch.tensor(video.spans, device=device)
-            )
+                numbers = np.where(dropped[numbers] & (numbers >= NEVER_DROPPED), Vocabulary.UNKNOWN, numbers)
+            return network.loss(torch.tensor(numbers, device=device), *others)
 
         def loss(numbers: np.ndarray, generator: np.random.Generator) -> torch.Tensor:
             # Word dropout makes it rely on discourse markers, which all domains share.
             shares = generator.random(len(numbers)) ** 2
             dropped = generator.random((len(numbers), len(vocabulary))) < shares[:, None]
             return torch.stack(
-                [loss_of(videos[number], each) for number, each in zip(numbers, dropped, strict=True)]
+                [loss_of(examples[number], each) for number, each in zip(numbers, dropped, strict=True)]
             ).mean()
 
         return {"vocabulary": known, "width": self.width} | train(
@@ -80,7 +86,7 @@ class FromSpeech(Finder):
             Adam(network.parameters(), self.rate, self.l2),
             loss,
             len(videos),
-            lambda: -float(sum(map(loss_of, dev))) / len(dev),
+            lambda: -float(sum(map(loss_of, dev_examples))) / len(dev),
             Schedule(
                 self.steps,
                 self.batch_size,

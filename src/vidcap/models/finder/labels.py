@@ -1,8 +1,10 @@
 """Where each annotated step lies in its video's whole transcript, which has no times."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import accumulate
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 from vidcap.download.folders import walk
@@ -10,8 +12,8 @@ from vidcap.segments import Segment, by_video
 from vidcap.speech.normal import plain_words
 from vidcap.support.files import read_text
 
-RUN = 3  # Words that must match in a row to count as evidence.
-SLACK = 4  # Words by which two recognitions of one step may drift apart.
+LEAST_WORDS, LEAST_MATCHED = 3, 0.3  # Of a step's words, so many and such a share must be found.
+SLACK, DRIFT = 4, 0.15  # Two recognitions of a step may drift apart by so many words, plus this share.
 LEAST_PLACED = 0.6  # Of a video's steps. With fewer, the others would be taught as chatter.
 
 
@@ -27,26 +29,32 @@ def labelled_videos(segments: Sequence[Segment], transcripts: Path) -> Iterator[
     for video, steps in by_video(segments).items():
         if video in files:
             said = plain_words(read_text(files[video]))
-            spans = place([plain_words(step.speech) for step in steps], said)
+            spans = [*filter(None, place([plain_words(step.speech) for step in steps], said))]
             if len(spans) >= LEAST_PLACED * len(steps):
                 yield Labelled(said, spans)
 
 
-def place(steps: Sequence[Sequence[str]], said: Sequence[str]) -> list[tuple[int, int]]:
-    """The spans of those steps that are found. Each run of a step's words votes for where the step begins."""
-    places = defaultdict(list)
-    for at in range(len(said) - RUN + 1):
-        places[tuple(said[at : at + RUN])].append(at)
-    spans = []
-    for step in steps:
-        runs = range(len(step) - RUN + 1)
-        votes = [
-            (at - first, first) for first in runs for at in places.get(tuple(step[first : first + RUN]), ())
-        ]
-        groups = (
-            [vote for vote in votes if abs(vote[0] - begin) <= SLACK] for begin in sorted({*dict(votes)})
-        )
-        agreed = max(groups, key=len, default=[])
-        if agreed and len(agreed) >= len(runs) / 2:
-            spans.append((max(agreed[0][0], 0), min(agreed[-1][0] + len(step), len(said)) - 1))
-    return spans
+def place(steps: Sequence[Sequence[str]], said: Sequence[str]) -> list[tuple[int, int] | None]:
+    """Each step's span, if it is found. The steps are in order, and were heard by another recogniser."""
+    # Of a phrase that is said twice, the matcher takes the earlier. So beginnings are sought backwards.
+    from_end = _last_words([step[::-1] for step in steps[::-1]], said[::-1])[::-1]
+    firsts = (None if each is None else len(said) - 1 - each for each in from_end)
+    return [
+        None if first is None or last is None or first > last else (first, last)
+        for first, last in zip(firsts, _last_words(steps, said), strict=True)
+    ]
+
+
+def _last_words(steps: Sequence[Sequence[str]], said: Sequence[str]) -> list[int | None]:
+    heard = [word for step in steps for word in step]
+    blocks = SequenceMatcher(None, heard, said, autojunk=False).get_matching_blocks()
+    matches = {ours + at: theirs + at for ours, theirs, size in blocks for at in range(size)}
+    lasts = []
+    for step, begin in zip(steps, accumulate(map(len, steps), initial=0), strict=False):
+        # Each matched word says where the step ends. Chance matches say something far off.
+        votes = [matches[begin + at] + len(step) - at for at in range(len(step)) if begin + at in matches]
+        middle = median(votes or [0])
+        agreed = [vote for vote in votes if abs(vote - middle) <= SLACK + DRIFT * len(step)]
+        is_found = len(agreed) >= max(LEAST_WORDS, LEAST_MATCHED * len(step))
+        lasts.append(min(agreed[-1], len(said)) - 1 if is_found else None)
+    return lasts

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from vidcap.models.beam_search import beam_search
+from vidcap.models.dropout import Dropout
 from vidcap.models.transformer.batches import (
     KINDS,
     NO_WORD,
@@ -20,7 +21,7 @@ from vidcap.models.transformer.batches import (
     source_lengths,
     source_rows,
 )
-from vidcap.models.transformer.layers import Dropout, Layer
+from vidcap.models.transformer.layers import Layer
 from vidcap.models.transformer.packing import KeysAndValues, Packing
 from vidcap.training.precision import product_dtype
 
