@@ -149,9 +149,16 @@ captioners:
     evaluate_every: 150  # Steps between checkpoints. The one with the least development loss is kept.
     dev_limit: 16  # A checkpoint is scored on at most this many development videos.
     speech_tokens: 100  # A step's speech is cut after so many.
-    samples: 48  # Captions drawn for a step, of which the most agreed is kept. 1 is greedy.
+    samples: 20  # Captions drawn for a step, of which the most agreed is kept. 1 is greedy.
     temperature: 0.8  # Of the draws.
     keep_captions: false  # Store the training captions in the model, as readable text, to vote on the draws.
+    precision: fastest  # It captions in int8 on x86 processors. Or `mixed`: bfloat16 where that is fast.
+  shipped:  # That captioner with the weights of `vidcap caption --model youcook2`. Nothing is fitted.
+    source: vidcap.experiment.shipped:ShippedCaptioner
+    needs:
+      gpu: true
+      files: ["{vidcap}/shipped/captioner"]
+      hub: [{model: google/flan-t5-base, revision: 7bcac572ce56db69c1ea7c8af255c5d7c9672fc2, files: [tokenizer.json, model.safetensors]}]
   vision_language:  # SmolVLM2 with an adapter: see docs/picture.md.
     source: vidcap.models.vision_language.captioner:VisionLanguage
     needs: {gpu: true, hub: [{model: "{model}", revision: "{revision}"}]}
@@ -213,6 +220,10 @@ finders:
     source: vidcap.models.finder.from_speech:FromSpeech
     inputs: [words]
     needs: {gpu: fit}
+  shipped:  # That finder with the weights of `vidcap caption --model youcook2`.
+    source: vidcap.experiment.shipped:ShippedFinder
+    inputs: [words]
+    needs: {files: ["{vidcap}/shipped/steps"]}
 
 datasets:
   youcook2:

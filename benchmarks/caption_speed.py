@@ -18,8 +18,8 @@ from pathlib import Path
 
 import av
 import numpy as np
-from captioner_scores import timed_speech
 from steps_data import end_to_end, videomap
+from timed_speech import timed_speech
 
 from vidcap.captioning.formats import as_vtt
 from vidcap.support.files import read_json

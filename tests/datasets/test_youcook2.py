@@ -4,6 +4,7 @@ import pytest
 
 from vidcap.datasets.assembly import annotate, assemble
 from vidcap.datasets.youcook2 import ANNOTATIONS, OBJECTS, SPEECH, YouCook2
+from vidcap.datasets.youcook2_timed import TimedYouCook2
 from vidcap.download.manifest import Video, save_manifest
 from vidcap.errors import VidcapError
 from vidcap.segments import Segment, load_segments
@@ -69,3 +70,16 @@ def test_the_real_files_match_their_pins_and_published_counts(real_data):
     segments = YouCook2().read({"annotations": ANNOTATIONS.find(real_data)})
     assert len(segments) == 13_829
     assert len({each.video for each in segments if each.split == "test"}) == 457
+
+
+def test_the_timed_subset_reads_speech_by_bins_and_never_the_answers(tmp_path):
+    files = {"annotations": tmp_path / "steps.json", "timed_speech": tmp_path / "timed.json"}
+    database = {"-a": video(STEP), "untimed": video(STEP), "c": video(STEP) | {"subset": "training"}}
+    files["annotations"].write_text(json.dumps({"database": database}))
+    said = "<time_token_0> <time_token_1> Add oil. <time_token_97> <time_token_99> Stir. "
+    timed = {"image_id": "-a.mp4", "duration": 198, "asr_text": said}
+    files["timed_speech"].write_text(json.dumps({"annotations": [timed]}))
+    assert [each.video for each in TimedYouCook2().read(files)] == ["-a", "c"]
+    words = TimedYouCook2().read_words(files)["-a"]
+    assert [each.word for each in words] == ["Add", "oil.", "Stir."]
+    assert (words[0].start, words[1].end, words[2].start) == (1, 3, 195)

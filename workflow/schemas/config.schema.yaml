@@ -172,4 +172,5 @@ $defs:
     filtered_speech: {properties: {thresholds: {type: array, minItems: 1, items: {type: number}}}}
     retrieval: {properties: {match: {enum: [captions, speech]}}}
     outside_text: {properties: {}}
+    shipped: {properties: {}}
     even: {properties: {steps: {type: [integer, "null"], minimum: 1}}}

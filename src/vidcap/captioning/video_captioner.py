@@ -16,6 +16,7 @@ from vidcap.captioning.step import NoSteps, Step
 from vidcap.captioning.thumbnails import has_picture
 from vidcap.errors import VidcapError
 from vidcap.experiment.fitted import FittedModel, open_model
+from vidcap.experiment.shipped import SHIPPED
 from vidcap.speech.captions import is_caption_file
 from vidcap.speech.words import Word
 
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from vidcap.captioning.screen.steps import Screen
     from vidcap.captioning.writing import StepWriter
 
-SHIPPED = Path(__file__).parents[1] / "shipped"
 NAMED = {"youcook2": SHIPPED / "captioner", "picture": SHIPPED / "picture"}
 
 FilePath = str | os.PathLike[str]

@@ -9,6 +9,7 @@ from typing import Any
 
 from vidcap.errors import VidcapError
 from vidcap.support.files import digest
+from vidcap.support.fingerprint import PACKAGE
 
 ONLY_POINT = "default"
 BASELINE = "Even"  # The row of a table of finders that is there unasked.
@@ -68,10 +69,10 @@ class Model:
         return sorted({file for point in self.points for file in self.reads(point)})
 
     def _filled(self, value: Any, point: str) -> Any:
-        """`{name}` stands for that setting's value."""
+        """`{name}` stands for that setting's value, and `{vidcap}` for the package's folder."""
         if not isinstance(value, str):
             return value
-        settings = self.captioner(point)["settings"]
+        settings = {"vidcap": str(PACKAGE)} | self.captioner(point)["settings"]
         for name in set(SETTING.findall(value)) - settings.keys():
             raise VidcapError(f"The `needs` of {self.name} name the setting {name!r}. Give it a value.")
         whole = SETTING.fullmatch(value)
