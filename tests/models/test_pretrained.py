@@ -10,7 +10,7 @@ from tokenizers import Tokenizer, decoders, models
 import vidcap
 from vidcap.experiment.store import load_state, save_model
 from vidcap.models.base import Job
-from vidcap.models.int8 import has_int8
+from vidcap.models.int8 import uses_int8
 from vidcap.models.pretrained.averaging import average
 from vidcap.models.pretrained.captioner import FILLER, Pretrained, runs_of_steps
 from vidcap.models.pretrained.consensus import Consensus, idf_table, is_flawed
@@ -179,7 +179,7 @@ def test_a_word_of_several_tokens_shares_the_chance_of_its_first():
     assert drawn[2].chances == [{"add": 1}, {"a": 0.9}, pytest.approx({"marinade": 0.4, "marinara": 0.2})]
 
 
-@pytest.mark.skipif(not has_int8(torch.device("cpu")), reason="int8 needs an x86 processor")
+@pytest.mark.skipif(not uses_int8("fastest", torch.device("cpu")), reason="int8 needs an x86 processor")
 def test_int8_gives_about_the_same_loss(fitted):
     model, loaded = fitted
     video, captions = Video([[5, 11, 7, END], [12, END]], torch.ones(2, 12)), [[[11, 7, END], [3, END]]]

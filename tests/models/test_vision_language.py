@@ -8,7 +8,7 @@ import torch
 
 from vidcap.errors import VidcapError
 from vidcap.models.base import Job
-from vidcap.models.int8 import Int8Linear, has_int8
+from vidcap.models.int8 import Int8Linear, uses_int8
 from vidcap.models.vision_language.tower import Tower
 
 SHOWN = "<fake_token_around_image><global-img>" + 4 * "<image>" + "<fake_token_around_image>"
@@ -80,7 +80,7 @@ def test_another_kind_of_model_is_refused(seeing, tmp_path):
         replace(seeing, model=str(tmp_path))._published  # noqa: B018
 
 
-@pytest.mark.skipif(not has_int8(torch.device("cpu")), reason="int8 needs an x86 processor")
+@pytest.mark.skipif(not uses_int8("fastest", torch.device("cpu")), reason="int8 needs an x86 processor")
 def test_int8_keeps_small_channels_beside_a_huge_one():
     generator = torch.Generator().manual_seed(0)
     x, weight = torch.randn(2, 40, 256, generator=generator)

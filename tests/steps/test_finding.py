@@ -1,4 +1,5 @@
 import itertools
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -132,3 +133,13 @@ def test_it_learns_to_leave_out_chatter(tmp_path):
         [Word(word, at, at + 1) for at, word in enumerate(said)]
     )
     assert [[each.word for each in step] for step in found] == steps
+
+
+def test_a_video_twice_as_long_has_twice_the_steps():
+    finder = Finder(load_state(SHIPPED / "steps"))
+    said = plain_words((Path(__file__).parents[1] / "captioning/narrations/omelette.txt").read_text())
+    long, longer = (
+        len(finder.steps([Word(word, at, at + 1) for at, word in enumerate(said * times)]))
+        for times in (20, 40)
+    )
+    assert long >= 20 and longer == pytest.approx(2 * long, rel=0.1)

@@ -1,15 +1,19 @@
 """The networks that ship as `youcook2`, as rows of the workflow's tables. Nothing is fitted again."""
 
 from collections.abc import Iterable, Sequence
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from vidcap.errors import VidcapError
 from vidcap.experiment.fitted import FittedModel
 from vidcap.experiment.store import SCORE, describe_model, load_state
 from vidcap.models.base import Captioner, Finder, Found, Job, State, Video
 from vidcap.segments import Segment
+from vidcap.support.fingerprint import PACKAGE
 
-SHIPPED = Path(__file__).parents[1] / "shipped"
+if TYPE_CHECKING:
+    from vidcap.models.finder import finder
+
+SHIPPED = PACKAGE / "shipped"
 
 
 class ShippedCaptioner(Captioner):
@@ -29,11 +33,13 @@ class ShippedFinder(Finder):
         _check_split(step for video in train for step in video.steps)
         return {}
 
-    def find(self, state: State, videos: Sequence[Video]) -> list[Found]:
-        from vidcap.models.finder.finder import Finder
+    def load(self, state: State) -> finder.Finder:
+        from vidcap.models.finder import finder
 
-        finder = Finder(load_state(SHIPPED / "steps"))
-        return [finder.spans(video.words or (), video.duration) for video in videos]
+        return finder.Finder(load_state(SHIPPED / "steps"))
+
+    def find(self, state: finder.Finder, videos: Sequence[Video]) -> list[Found]:
+        return state.find(videos)
 
 
 def _check_split(train: Iterable[Segment]) -> None:

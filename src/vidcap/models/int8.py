@@ -11,8 +11,12 @@ WEIGHT_LEVELS = 63  # AVX2 adds two products in 16 bits, which 2 * 255 * 63 just
 ZERO = 128  # An input's level for 0.
 
 
-def has_int8(device: torch.device) -> bool:
-    return device.type == "cpu" and platform.machine() in ("x86_64", "AMD64")
+def uses_int8(precision: str, device: torch.device) -> bool:
+    return precision == "fastest" and device.type == "cpu" and platform.machine() in ("x86_64", "AMD64")
+
+
+def fits_int8(weight: Tensor) -> bool:
+    return weight.shape[1] % BLOCK == 0
 
 
 class Int8Linear(nn.Module):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from vidcap.segments import TimedWord
 from vidcap.speech.words import Word
 from vidcap.support.text import words
 
@@ -15,12 +16,12 @@ def plain_words(text: str) -> list[str]:
     return [word for word in words(SPLIT_ENDING.sub("", text)) if word not in HESITATIONS]
 
 
-def plain_timed(timed: Iterable[Word]) -> list[Word]:
+def plain_timed(timed: Iterable[TimedWord]) -> list[Word]:
     """The same words as `plain_words` gives for the whole text, with their times."""
     joined: list[Word] = []
     for word in timed:
         if joined and SPLIT_ENDING.match(" " + word.word):
             joined[-1] = Word(joined[-1].word + word.word, joined[-1].start, word.end)
         else:
-            joined.append(word)
+            joined.append(Word(word.word, word.start, word.end))
     return [Word(plain, start, end) for text, start, end in joined for plain in plain_words(text)]

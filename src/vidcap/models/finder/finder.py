@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 import torch
 
-from vidcap.models.base import State
+from vidcap.models.base import Found, State, Video
 from vidcap.models.finder.choosing import by_pace, candidates, choose
 from vidcap.models.finder.network import CUES, SpanNetwork, cues
 from vidcap.segments import TimedWord
@@ -28,9 +28,12 @@ class Finder:
             partial(SpanNetwork, len(self.vocabulary), state["width"], 0), _migrated(state)
         ).cpu()
 
+    def find(self, videos: Sequence[Video]) -> list[Found]:
+        return [self.spans(video.words or (), video.duration) for video in videos]
+
     def spans(self, words: Sequence[TimedWord], length: float) -> list[tuple[float, float]]:
         """The times of the steps. None runs into the next, or past the video's `length`."""
-        plain = plain_timed(Word(each.word, each.start, each.end) for each in words)
+        plain = plain_timed(words)
         said = [(step[0].start, step[-1].end) for step in self.steps(plain)] if plain else []
         between = [min((end + start) / 2, start, length) for (_, end), (start, _) in pairwise(said)]
         spans = [

@@ -15,7 +15,6 @@ from vidcap.models.finder import finder
 from vidcap.models.finder.labels import Labelled
 from vidcap.models.finder.network import SpanNetwork, cues
 from vidcap.speech.normal import plain_timed
-from vidcap.speech.words import Word
 from vidcap.support.text import Vocabulary
 from vidcap.training.optimisers import Adam
 from vidcap.training.trainer import Schedule, new_network, train
@@ -48,7 +47,7 @@ class FromSpeech(Finder):
         return finder.Finder(state)
 
     def find(self, state: finder.Finder, videos: Sequence[Video]) -> list[Found]:
-        return [state.spans(video.words or (), video.duration) for video in videos]
+        return state.find(videos)
 
     def fit_labelled(self, videos: Sequence[Labelled], dev: Sequence[Labelled], job: Job) -> State:
         counts = Counter(word for video in videos for word in set(video.words))
@@ -98,13 +97,9 @@ class FromSpeech(Finder):
         )
 
 
-def _words(video: Video) -> list[Word]:
-    return plain_timed(Word(each.word, each.start, each.end) for each in video.words or ())
-
-
 def _labelled(videos: Sequence[Video]) -> Iterator[Labelled]:
     for video in videos:
-        words = _words(video)
+        words = plain_timed(video.words or ())
         place = partial(bisect_left, [each.start for each in words])
         spans = [(place(step.start or 0), place(step.end or 0) - 1) for step in video.steps]
         if spans := [(first, last) for first, last in spans if first <= last]:

@@ -13,7 +13,7 @@ import torch
 from tokenizers import Tokenizer
 
 from vidcap.models.base import Captioner, Job, State
-from vidcap.models.int8 import has_int8
+from vidcap.models.int8 import uses_int8
 from vidcap.models.notices import holds_captions
 from vidcap.models.pretrained.averaging import average
 from vidcap.models.pretrained.consensus import Consensus, idf_table
@@ -164,7 +164,7 @@ class Pretrained(Captioner):
 
     def _fitted(self, state: State) -> VideoT5:
         network = stored_network(lambda: self._network(state), state)
-        network.prepare(merge=True, in_int8=self.precision == "fastest" and has_int8(best_device()))
+        network.prepare(merge=True, in_int8=uses_int8(self.precision, best_device()))
         return network
 
     def _tokenizer(self) -> Tokenizer:

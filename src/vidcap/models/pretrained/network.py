@@ -14,7 +14,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from vidcap.models.int8 import BLOCK, Int8Linear
+from vidcap.models.int8 import Int8Linear, fits_int8
 from vidcap.models.pretrained.t5 import (
     Attend,
     DecoderLayer,
@@ -94,7 +94,7 @@ class VideoT5(nn.Module):
             module = cast(LoraLinear, self.get_submodule(name))
             if merge:
                 module.merge()
-            if in_int8 and module.weight.shape[1] % BLOCK == 0:
+            if in_int8 and fits_int8(module.weight):
                 self.set_submodule(name, Int8Linear(module.weight, None))
             elif self.is_bfloat16:  # Autocast alone would convert each frozen matrix at every use.
                 module.weight = module.weight.bfloat16()

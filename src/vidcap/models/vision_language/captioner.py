@@ -13,7 +13,7 @@ from torch import Tensor
 
 from vidcap.errors import VidcapError
 from vidcap.models.base import Captioner, Job, State
-from vidcap.models.int8 import has_int8
+from vidcap.models.int8 import uses_int8
 from vidcap.models.vision_language.language import LanguageModel
 from vidcap.models.vision_language.published import Published
 from vidcap.models.vision_language.tower import Tower
@@ -126,7 +126,7 @@ class VisionLanguage(Captioner):
 
     @property
     def _in_int8(self) -> bool:
-        return self.precision == "fastest" and has_int8(best_device())
+        return uses_int8(self.precision, best_device())
 
 
 def _as_sentence(caption: str) -> str:

@@ -10,7 +10,7 @@ from transformers import AutoConfig, SmolVLMForConditionalGeneration
 from transformers.utils import logging
 
 from vidcap.errors import VidcapError
-from vidcap.models.int8 import BLOCK, Int8Linear
+from vidcap.models.int8 import Int8Linear, fits_int8
 from vidcap.models.weights_file import WeightsFile
 
 
@@ -33,7 +33,7 @@ class Published:
             within = place.removeprefix(f"{name}.")
             if lora and f"{within}.lora_A.default.weight" in lora:
                 own["weight"].addmm_(*(lora[f"{within}.lora_{side}.default.weight"].float() for side in "BA"))
-            if in_int8 and isinstance(module, nn.Linear) and module.in_features % BLOCK == 0:
+            if in_int8 and isinstance(module, nn.Linear) and fits_int8(own["weight"]):
                 whole.set_submodule(place, Int8Linear(own["weight"], own.get("bias")))
             else:
                 for key, weight in own.items():
