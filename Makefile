@@ -9,7 +9,7 @@ run: $(READY)
 	@echo; echo "The results are in results/demo/. Open results/demo/index.html to see them all."
 
 test: $(READY)
-	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not browser"
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup -m "not browser"
 	$(BIN)/pytest -m browser
 
 lint: $(READY)

@@ -17,8 +17,11 @@ settings.load_profile("quick")
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """`make test` runs these alone: beside busy tests, Chromium's storage does not keep up with a reload."""
+    # A worker takes whole files. Those that read the demo go together, or each worker would run it.
+    with_demo = {item.path for item in items if "demo" in item.fixturenames}
     for item in items:
+        item.add_marker(pytest.mark.xdist_group("demo" if item.path in with_demo else item.path.stem))
+        # `make test` runs these alone: beside busy tests, Chromium's storage does not keep up with a reload.
         if "browser" in item.fixturenames:
             item.add_marker("browser")
 
