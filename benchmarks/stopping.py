@@ -1,10 +1,10 @@
 """Whether stopping early keeps a checkpoint as good as a long training's.
 
-python benchmarks/stopping.py train results/laptop CURVES.csv ROW [SETTING=VALUE ...]
+python benchmarks/stopping.py train results/laptop CURVES.csv ROW [SETTING=VALUE ...] [seed=N]
 python benchmarks/stopping.py judge CURVES.csv PATIENCE
 
 `train` appends one long training's curve. It scores each checkpoint on development videos, which choose, and
-on as many held-out ones, which judge the choice. Neither has a test video.
+on as many held-out ones, which judge the choice. Neither has a test video. Run it again to resume.
 """
 
 import argparse
@@ -25,6 +25,7 @@ from vidcap.models.base import Job
 from vidcap.models.transformer import captioner as transformer
 from vidcap.segments import load_segments
 from vidcap.support.files import restore
+from vidcap.training.checkpoints import load_checkpoint
 from vidcap.training.trainer import best_point, has_stalled
 from vidcap.vision.segment_frames import attach_frames
 
@@ -51,7 +52,10 @@ def with_frames(folder, held_out_every):
 
 def train(results, curves, row, settings):
     changes = {key: yaml.safe_load(value) for key, value in (each.split("=") for each in settings)}
-    model, job = configured("lstm" if row in LSTMS else "transformer", **LONG | changes), Job(seed=1)
+    training = " ".join([row, *settings])
+    job = Job(seed=changes.pop("seed", 1), checkpoint=results / f"{training}.checkpoint")
+    model = configured("lstm" if row in LSTMS else "transformer", **LONG | changes)
+    done = stored["curve"][-1]["step"] if (stored := load_checkpoint(job.checkpoint)) else 0
     if row in LSTMS:
         module, name = lstm, "checkpoint_score"
         images, clips = with_frames(results / "flickr30k", 5), with_frames(results / "msvd", 3)
@@ -64,7 +68,7 @@ def train(results, curves, row, settings):
         module, name = transformer, "rouge_l"
         segments, dev = youcook2(results / "youcook2", row)
     held_out = set(sorted({each.video for each in dev})[::2])
-    score, steps = getattr(module, name), count(model.evaluate_every, model.evaluate_every)
+    score, steps = getattr(module, name), count(done + model.evaluate_every, model.evaluate_every)
 
     def recording(captions, scored):
         halves = [[], []]
@@ -72,7 +76,7 @@ def train(results, curves, row, settings):
             halves[pair[1].video in held_out].append(pair)
         scores = [score(*zip(*half, strict=True)) for half in halves]
         with curves.open("a") as file:
-            print(" ".join([row, *settings]), next(steps), *np.round(scores, 2), sep=",", file=file)
+            print(training, next(steps), *np.round(scores, 2), sep=",", file=file)
         return scores[0]
 
     with patch.object(module, name, recording):
@@ -81,7 +85,8 @@ def train(results, curves, row, settings):
 
 def judge(curves, patience):
     runs = defaultdict(list)
-    for name, step, dev, held_out in csv.reader(curves.read_text().splitlines()):
+    lines = dict.fromkeys(curves.read_text().splitlines())  # A resumed training may repeat some.
+    for name, step, dev, held_out in csv.reader(lines):
         runs[name].append({"step": int(step), "dev": float(dev), "held_out": float(held_out)})
     print("Training | Stops at | Keeps step | Its held-out score | The long run keeps | Its held-out score")
     for captioner, rows in (("transformer", TRANSFORMERS), ("lstm", LSTMS)):
