@@ -159,6 +159,13 @@ def test_youcook2_finds_a_recipes_steps(youcook2, narrated):
     assert "grandmother" not in text
 
 
+def test_youcook2_invents_no_step_for_chatter(youcook2, narrated):
+    video, lines = narrated("omelette")
+    steps = youcook2.caption(video, segments=[(line["start"], line["end"]) for line in lines[1:4]])
+    assert "grandmother" in steps[1]["said"]
+    assert [bool(step["text"]) for step in steps] == [True, False, True]
+
+
 def test_youcook2_describes_alike_whatever_the_case_and_punctuation(youcook2):
     speech = ["Okay, so now I’m going to chop up two onions.", "", "And then fry them in butter!"]
     texts = youcook2.describe(speech)

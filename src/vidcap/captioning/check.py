@@ -34,6 +34,11 @@ class Check:
         near = [scope for scope in faults if scope and scope.first < stop and first < scope.stop]
         return self._whole(first, stop, near)
 
+    def is_invented(self, text: str, first: int, stop: int) -> bool:
+        """Whether none of its content words is among these words."""
+        written, said = Speech(text.split()), self.speech.stems[first:stop]
+        return not any(written.is_content(at) and stem in said for at, stem in enumerate(written.stems))
+
     def passage_of_lead_in(self, first: int, stop: int, earliest: int) -> tuple[int, int] | None:
         """For a sentence that is cut from the speech at `first`: the same, if what led up to it mattered."""
         if first and self.speech.is_refusal(first):

@@ -11,6 +11,7 @@ from vidcap.captioning.spans import Span
 from vidcap.captioning.step import Step
 from vidcap.errors import VidcapError
 from vidcap.experiment.fitted import FittedModel
+from vidcap.experiment.shipped import SHIPPED
 from vidcap.experiment.store import load_state
 from vidcap.segments import Segment
 from vidcap.speech.captions import is_caption_file
@@ -30,6 +31,8 @@ class FittedWriter:
         self.model, self._finder_folder, self._writer_folder = model, finder, writer
         self.hears = not {"speech", "words"}.isdisjoint(model.inputs)
         self.sees = not {"frames", "video"}.isdisjoint(model.inputs)
+        # A user's model may rightly share no word with the speech: it may write headings, or translate.
+        self._echoes_speech = model.folder.parent == SHIPPED and not self.sees
         if "objects" in model.inputs:
             raise VidcapError(
                 f"{model.folder} is an oracle, which needs the true captions. Choose another model."
@@ -61,6 +64,8 @@ class FittedWriter:
                 text = ""
             elif first < stop and (passage := check.passage_to_quote(text, first, stop)):
                 text = check.quote(*passage)
+            elif self._echoes_speech and check.is_invented(text, first, stop):
+                text = ""
             steps.append(
                 Step(
                     start=round(start, 2),
