@@ -10,6 +10,7 @@ from vidcap.workflow.rows import Model
 
 # Of a YouCook2 segment and an MSVD sentence, on average.
 SPEECH_WORDS, CAPTION_WORDS, VOCABULARY = 33, 10, 900
+KNOWN_SHARE = 0.62  # Of the spoken words.
 SENTENCE_WORDS, SENTENCE_VOCABULARY = 8, 10_000
 VIDEO_OPERATIONS = 1e11  # To train flan-t5-base on one of YouCook2's videos.
 PICTURE_OPERATIONS = 3e11  # To train SmolVLM2 on one picture.
@@ -28,7 +29,8 @@ def operations(description: Mapping[str, Any]) -> float:
     if source.startswith("vidcap.models.transformer"):
         width = settings["width"]
         speech, caption = (4, 6) if settings["heads"] == 1 else (8, 8)
-        layer = (speech * SPEECH_WORDS + caption * CAPTION_WORDS) * width**2
+        spoken = SPEECH_WORDS * (KNOWN_SHARE if settings["unknown_words"] == "drop" else 1)
+        layer = (speech * spoken + caption * CAPTION_WORDS) * width**2
         example = 6 * (settings["layers"] * layer + CAPTION_WORDS * VOCABULARY * width)
     elif source.startswith("vidcap.models.lstm"):
         example = 6 * SENTENCE_WORDS * settings["width"] * (12 * settings["width"] + SENTENCE_VOCABULARY)

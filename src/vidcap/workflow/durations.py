@@ -15,6 +15,7 @@ from vidcap.workflow.plan import Plan
 from vidcap.workflow.provenance import FITTING
 
 REFERENCE_SPEED = 1e11  # Operations a second in a matrix product, on the core of the times below.
+PROBE_SECONDS = 0.25  # The first few products can take twice as long as the later ones.
 # On a synthetic corpus, every job takes about as long as starting it does.
 STARTING_SECONDS = 0.5
 SECONDS = {
@@ -121,9 +122,9 @@ def _operations_a_second() -> float:
     from threadpoolctl import threadpool_limits
 
     matrix = np.ones((512, 512), dtype=np.float32)
-    seconds = []
+    seconds: list[float] = []
     with threadpool_limits(1):
-        for _ in range(5):
+        while sum(seconds) < PROBE_SECONDS:
             began = time.thread_time()  # Other programs on the machine do not count.
             matrix @ matrix
             seconds.append(time.thread_time() - began)
