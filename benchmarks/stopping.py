@@ -58,8 +58,8 @@ def train(results, curves, row, settings):
     done = stored["curve"][-1]["step"] if (stored := load_checkpoint(job.checkpoint)) else 0
     if row in LSTMS:
         module, name = lstm, "checkpoint_score"
-        images, clips = with_frames(results / "flickr30k", 5), with_frames(results / "msvd", 3)
-        segments, dev = images if row == "LSTM_flickr" else clips
+        images = with_frames(results / "flickr30k", 5)
+        segments, dev = images if row == "LSTM_flickr" else with_frames(results / "msvd", 3)
         if row == "LSTM-YT_flickr":
             first = Job(seed=1, later_captions=[text for each in segments for text in each.captions])
             pretraining = replace(model, steps=min(PRETRAINING_STEPS, model.steps))

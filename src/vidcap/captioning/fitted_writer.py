@@ -31,8 +31,9 @@ class FittedWriter:
         self.model, self._finder_folder, self._writer_folder = model, finder, writer
         self.hears = not {"speech", "words"}.isdisjoint(model.inputs)
         self.sees = not {"frames", "video"}.isdisjoint(model.inputs)
+        self.is_users_own = model.folder.parent != SHIPPED
         # A user's model may rightly share no word with the speech: it may write headings, or translate.
-        self._echoes_speech = model.folder.parent == SHIPPED and not self.sees
+        self._echoes_speech = not (self.is_users_own or self.sees)
         if "objects" in model.inputs:
             raise VidcapError(
                 f"{model.folder} is an oracle, which needs the true captions. Choose another model."

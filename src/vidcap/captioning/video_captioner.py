@@ -91,7 +91,7 @@ class VideoCaptioner:
     ) -> list[Step]:
         """What is said, and what is shown."""
         # A user's own model, on the user's own times, may know any language.
-        any_language = spans is not None and self.folder.parent != SHIPPED
+        any_language = spans is not None and self._fitted is not None and self._fitted.is_users_own
         words: list[Word] = []
         steps, failure = [], None
         try:

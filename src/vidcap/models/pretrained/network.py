@@ -100,7 +100,10 @@ class VideoT5(nn.Module):
                 module.weight = module.weight.bfloat16()
 
     def loss(self, videos: Sequence[Video], captions: Sequence[Sequence[list[int]]]) -> Tensor:
-        """Cross-entropy, summed over the tokens of each step's caption."""
+        return self.caption_losses(videos, captions).sum()
+
+    def caption_losses(self, videos: Sequence[Video], captions: Sequence[Sequence[list[int]]]) -> Tensor:
+        """For each step of each video, the cross-entropy of its caption, summed over the tokens."""
         device = self.caption_tokens.device
         inputs = [_packed([[START, *each[:-1]] for each in steps], device) for steps in captions]
         steps = [step for _, step in inputs]
@@ -109,17 +112,18 @@ class VideoT5(nn.Module):
         )
         x = torch.cat([self.embed(video, *each) for video, each in zip(videos, inputs, strict=True)])
         x = self.decode(x, [self_attend] * len(self.decoder), self.encode(videos), videos, steps)
-        total = x.new_zeros(())
+        losses = []
         for video, step, state, texts in zip(
             videos, steps, x.split([*map(len, steps)]), captions, strict=True
         ):
             targets = _packed(texts, device)[0]
             allowed = video.vocabulary(self.caption_tokens, targets)
             logits = self.logits(state, video, step, allowed, self.head[allowed].float())
-            total += functional.cross_entropy(
-                logits, torch.searchsorted(allowed, targets.contiguous()), reduction="sum"
+            of_tokens = functional.cross_entropy(
+                logits, torch.searchsorted(allowed, targets.contiguous()), reduction="none"
             )
-        return total
+            losses += map(torch.sum, of_tokens.split([*map(len, texts)]))
+        return torch.stack(losses)
 
     def encode(self, videos: Sequence[Video]) -> list[Tensor]:
         """Each decoder layer's cross-attention keys and values for the videos' speech."""
