@@ -19,6 +19,16 @@ datasets:
     tables:
       captioning: {title: "YouCook2's validation set: given segments"}
       dense: {title: "YouCook2's validation set: found steps. The 42 videos without timed speech score nothing"}
+  surrounded:
+    reader: vidcap.datasets.youcook2_surrounded:SurroundedYouCook2
+    note: >-
+      The speech is the VALUE benchmark's, with up to eight words before and after each segment from Azure's
+      recognition of the whole video (Xu et al. 2020).
+    folds: official
+    models:
+      vidcap: shipped
+    tables:
+      captioning: {title: "YouCook2's validation set: given segments, with the words around them"}
   timed:
     reader: vidcap.datasets.youcook2_timed:TimedYouCook2
     note: A subset, the 415 of 457 validation videos whose speech TimeChat (Ren et al. 2024) gives with times.

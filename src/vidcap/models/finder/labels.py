@@ -1,19 +1,12 @@
-"""Where each annotated step lies in its video's whole transcript, which has no times."""
+"""The step finder's labels: steps as spans of a transcript's words."""
 
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
-from itertools import accumulate
 from pathlib import Path
-from statistics import median
 from typing import NamedTuple
 
-from vidcap.download.folders import walk
-from vidcap.segments import Segment, by_video
-from vidcap.speech.normal import plain_words
-from vidcap.support.files import read_text
+from vidcap.segments import Segment
+from vidcap.speech.alignment import aligned_videos
 
-LEAST_WORDS, LEAST_MATCHED = 3, 0.3  # Of a step's words, so many and such a share must be found.
-SLACK, DRIFT = 4, 0.15  # Two recognitions of a step may drift apart by so many words, plus this share.
 LEAST_PLACED = 0.6  # Of a video's steps. With fewer, the others would be taught as chatter.
 
 
@@ -23,38 +16,7 @@ class Labelled(NamedTuple):
 
 
 def labelled_videos(segments: Sequence[Segment], transcripts: Path) -> Iterator[Labelled]:
-    """`transcripts` holds a `<video>.txt` for some videos, or is the repository that publishes them."""
-    transcripts = next(transcripts.glob("*/youcook2/transcript"), transcripts)
-    files = {Path(file.name).stem: Path(file.path) for file in walk(transcripts, (".txt",))}
-    for video, steps in by_video(segments).items():
-        if video in files:
-            said = plain_words(read_text(files[video]))
-            spans = [*filter(None, place([plain_words(step.speech) for step in steps], said))]
-            if len(spans) >= LEAST_PLACED * len(steps):
-                yield Labelled(said, spans)
-
-
-def place(steps: Sequence[Sequence[str]], said: Sequence[str]) -> list[tuple[int, int] | None]:
-    """Each step's span, if it is found. The steps are in order, and were heard by another recogniser."""
-    # Of a phrase that is said twice, the matcher takes the earlier. So beginnings are sought backwards.
-    from_end = _last_words([step[::-1] for step in steps[::-1]], said[::-1])[::-1]
-    firsts = (None if each is None else len(said) - 1 - each for each in from_end)
-    return [
-        None if first is None or last is None or first > last else (first, last)
-        for first, last in zip(firsts, _last_words(steps, said), strict=True)
-    ]
-
-
-def _last_words(steps: Sequence[Sequence[str]], said: Sequence[str]) -> list[int | None]:
-    heard = [word for step in steps for word in step]
-    blocks = SequenceMatcher(None, heard, said, autojunk=False).get_matching_blocks()
-    matches = {ours + at: theirs + at for ours, theirs, size in blocks for at in range(size)}
-    lasts = []
-    for step, begin in zip(steps, accumulate(map(len, steps), initial=0), strict=False):
-        # Each matched word says where the step ends. Chance matches say something far off.
-        votes = [matches[begin + at] + len(step) - at for at in range(len(step)) if begin + at in matches]
-        middle = median(votes or [0])
-        agreed = [vote for vote in votes if abs(vote - middle) <= SLACK + DRIFT * len(step)]
-        is_found = len(agreed) >= max(LEAST_WORDS, LEAST_MATCHED * len(step))
-        lasts.append(min(agreed[-1], len(said)) - 1 if is_found else None)
-    return lasts
+    for steps, words, spans in aligned_videos(segments, transcripts):
+        placed = [*filter(None, spans)]
+        if len(placed) >= LEAST_PLACED * len(steps):
+            yield Labelled(words, placed)
