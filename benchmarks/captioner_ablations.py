@@ -29,10 +29,18 @@ def small_captioner(**changes) -> Pretrained:
     return Pretrained(**shipped | SMALL | TWO_EPOCHS | changes)
 
 
+def official_splits(results: Path) -> list[list]:
+    return load_splits(results / "segments.json", results / "folds/official.json", ("train", "dev"))
+
+
+def fifth(segments: list) -> list:
+    return [step for steps in [*by_video(segments).values()][::5] for step in steps]
+
+
 def main(results: Path, work: Path) -> None:
     show_log()
-    train, dev = load_splits(results / "segments.json", results / "folds/official.json", ("train", "dev"))
-    train = [step for steps in [*by_video(train).values()][::5] for step in steps]
+    train, dev = official_splits(results)
+    train = fifth(train)
 
     def drawn(**changes) -> tuple[list, dict]:
         captioner = small_captioner(**changes, keep_captions=True)
@@ -52,17 +60,17 @@ def main(results: Path, work: Path) -> None:
     for count in (12, 24, 48):
         rows[f"and the consensus of {count}"] = [alone(each[:count]) for each in captions]
     rows["and training captions' votes"] = [*map(voting, captions)]
-    report(rows, dev)
+    report(rows, dev, "all steps' speech")
 
 
 def firsts(draws: list) -> list[str]:
     return [" ".join(each[0].words) for each in draws]
 
 
-def report(rows: dict[str, list[str]], dev: list) -> None:
+def report(rows: dict[str, list[str]], dev: list, baseline: str) -> None:
     scores = score_corpora([list(zip(captions, dev, strict=True)) for captions in rows.values()])
     for name, each in zip(rows, scores, strict=True):
-        gain = difference_intervals(each, scores[1])["cider"]
+        gain = difference_intervals(each, scores[[*rows].index(baseline)])["cider"]
         print(
             name,
             *(f"{value:.2f}" for value in each.metrics().values()),

@@ -5,6 +5,7 @@ python benchmarks/stopping.py judge CURVES.csv PATIENCE
 
 `train` appends one long training's curve. It scores each checkpoint on development videos, which choose, and
 on as many held-out ones, which judge the choice. Neither has a test video. Run it again to resume.
+`judge` lets each half choose in turn.
 """
 
 import argparse
@@ -86,8 +87,9 @@ def train(results, curves, row, settings):
 def judge(curves, patience):
     runs = defaultdict(list)
     lines = dict.fromkeys(curves.read_text().splitlines())  # A resumed training may repeat some.
-    for name, step, dev, held_out in csv.reader(lines):
-        runs[name].append({"step": int(step), "dev": float(dev), "held_out": float(held_out)})
+    for name, step, *halves in csv.reader(lines):
+        for label, (dev, held_out) in ((name, halves), (f"{name} (halves swapped)", halves[::-1])):
+            runs[label].append({"step": int(step), "dev": float(dev), "held_out": float(held_out)})
     print("Training | Stops at | Keeps step | Its held-out score | The long run keeps | Its held-out score")
     for captioner, rows in (("transformer", TRANSFORMERS), ("lstm", LSTMS)):
         settings, differences = CONFIG["captioners"][captioner], []
@@ -99,10 +101,8 @@ def judge(curves, patience):
             differences.append(early["held_out"] - late["held_out"])
             kept = (f"{each['step']:,} | {each['held_out']:.1f}" for each in (early, late))
             print(name, f"{short[-1]['step']:,}", *kept, sep=" | ")
-        if len(differences) < 2:
-            continue
-        error = np.std(differences, ddof=1) / len(differences) ** 0.5
-        print(f"{captioner}: early minus long is {np.mean(differences):+.2f}, standard error {error:.2f}")
+        if differences:
+            print(f"{captioner}: early minus long is {np.mean(differences):+.2f} on average")
 
 
 def main():

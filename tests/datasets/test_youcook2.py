@@ -4,6 +4,7 @@ import pytest
 
 from vidcap.datasets.assembly import annotate, assemble
 from vidcap.datasets.youcook2 import ANNOTATIONS, OBJECTS, SPEECH, YouCook2
+from vidcap.datasets.youcook2_surrounded import SurroundedYouCook2
 from vidcap.datasets.youcook2_timed import TimedYouCook2
 from vidcap.download.manifest import Video, save_manifest
 from vidcap.errors import VidcapError
@@ -83,3 +84,30 @@ def test_the_timed_subset_reads_speech_by_bins_and_never_the_answers(tmp_path):
     words = TimedYouCook2().read_words(files)["-a"]
     assert [each.word for each in words] == ["Add", "oil.", "Stir."]
     assert (words[0].start, words[1].end, words[2].start) == (1, 3, 195)
+
+
+def test_a_step_gains_the_eight_words_around_it_that_are_in_no_other_step(tmp_path):
+    files = {
+        "annotations": tmp_path / "steps.json",
+        "speech": tmp_path / "said.json",
+        "transcripts": tmp_path,
+    }
+    steps = [STEP | {"id": number, "segment": [number, number + 1]} for number in range(4)]
+    files["annotations"].write_text(json.dumps({"database": {"-a": video(*steps), "b": video(STEP)}}))
+    said = {
+        "-a_0": "Stir that in.",
+        "-a_1": "Now fry the rings.",
+        "-a_2": "Heard otherwise.",
+        "b_0": "Alone.",
+    }
+    files["speech"].write_text(json.dumps({name: [text] for name, text in said.items()}))
+    (tmp_path / "-a.txt").write_text(
+        "1 2 3 4 5 6 7 Club soda. Stir that in, quite gently. Now fry the rings. Bye."
+    )
+    assert [each.speech for each in SurroundedYouCook2().read(files)] == [
+        "2 3 4 5 6 7 club soda Stir that in. quite gently",
+        "quite gently Now fry the rings. bye",
+        "Heard otherwise.",
+        "",
+        "Alone.",
+    ]

@@ -13,9 +13,9 @@ from vidcap.experiment.store import load_state
 from vidcap.folds import write_fold
 from vidcap.models.finder.choosing import by_pace, candidates, choose
 from vidcap.models.finder.finder import Finder
-from vidcap.speech.alignment import place
 from vidcap.models.finder.network import SpanNetwork, cues
 from vidcap.segments import Segment, save_segments
+from vidcap.speech.alignment import place
 from vidcap.speech.normal import plain_timed, plain_words
 from vidcap.speech.words import Word
 

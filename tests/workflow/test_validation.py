@@ -8,7 +8,7 @@ import pytest
 from vidcap.errors import VidcapError
 from vidcap.experiment.shipped import ShippedCaptioner
 from vidcap.models.base import Job
-from vidcap.segments import Segment
+from vidcap.segments import Segment, load_segments
 from vidcap.support.files import restore
 
 LINES = (Path(__file__).parents[1] / "captioning/narrations/omelette.txt").read_text().splitlines()
@@ -54,6 +54,20 @@ def test_untimed_videos_count_as_zero_in_the_whole_sets_table(tmp_path, vidcap_r
     records = "".join(file.read_text() for file in (results / "provenance").rglob("*.json"))
     assert "shipped/captioner" in records and "shipped/steps" in records  # So new weights are scored anew.
     assert "egg" in " ".join(step["text"] for step in steps["v0"]) and steps["v1"] == []
+
+
+def test_the_words_around_the_steps_reach_their_own_data_set_alone(tmp_path, vidcap_run):
+    write_data(tmp_path / "data/youcook2", {"v0": "validation"})
+    transcripts = tmp_path / "data/youcook2/azure_full_transcripts"
+    transcripts.mkdir()
+    (transcripts / "v0.txt").write_text("For the omelette, crack three eggs into a bowl.")
+    wanted = [f"results/validation/{name}/segments.json" for name in ("whole", "surrounded")]
+    vidcap_run(tmp_path, *wanted, "--preset", "validation", "--config", "data=data")
+    own, longer = (load_segments(tmp_path / each)[0].speech for each in wanted)
+    assert (own, longer) == (
+        "Crack three eggs into a bowl.",
+        "for the omelette Crack three eggs into a bowl.",
+    )
 
 
 def test_the_shipped_networks_are_not_tested_on_their_training_videos():
