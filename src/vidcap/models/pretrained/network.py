@@ -112,7 +112,7 @@ class VideoT5(nn.Module):
         )
         x = torch.cat([self.embed(video, *each) for video, each in zip(videos, inputs, strict=True)])
         x = self.decode(x, [self_attend] * len(self.decoder), self.encode(videos), videos, steps)
-        losses = []
+        losses: list[Tensor] = []
         for video, step, state, texts in zip(
             videos, steps, x.split([*map(len, steps)]), captions, strict=True
         ):
