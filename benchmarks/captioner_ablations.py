@@ -29,7 +29,7 @@ def small_captioner(**changes) -> Pretrained:
     return Pretrained(**shipped | SMALL | TWO_EPOCHS | changes)
 
 
-def official_splits(results: Path) -> list[list]:
+def train_and_dev(results: Path) -> list[list]:
     return load_splits(results / "segments.json", results / "folds/official.json", ("train", "dev"))
 
 
@@ -39,7 +39,7 @@ def fifth(segments: list) -> list:
 
 def main(results: Path, work: Path) -> None:
     show_log()
-    train, dev = official_splits(results)
+    train, dev = train_and_dev(results)
     train = fifth(train)
 
     def drawn(**changes) -> tuple[list, dict]:

@@ -16,7 +16,7 @@ from unittest.mock import patch
 
 import numpy as np
 import torch
-from captioner_ablations import fifth, firsts, official_splits, report, small_captioner
+from captioner_ablations import fifth, firsts, report, small_captioner, train_and_dev
 
 from vidcap.datasets.youcook2_surrounded import surrounded
 from vidcap.evaluation.cider import SIGMA
@@ -85,7 +85,7 @@ def self_critical_loss(captioner, state):
 
 def main(results, transcripts, reviewed, work, *wanted):
     show_log()
-    whole, dev = official_splits(results)
+    whole, dev = train_and_dev(results)
     training, captioner = fifth(whole), small_captioner(samples=20)
 
     def job(name):
